@@ -1,0 +1,27 @@
+// The analysis of one function, as the emitters, the checker and the reports see it.
+#ifndef FRAME_PROCEDURE_H
+#define FRAME_PROCEDURE_H
+
+#include "frame/row.h"
+#include "parser/program.h"
+
+// A `.cold` part is a procedure of its own, but shares its parent's arrays so that targets can be indexed.
+typedef struct {
+  const Program *program;
+  const Function *function;
+  const Convention *convention;
+  const Instruction *instructions;
+  // The row before each instruction. Equal neighbours are often one pointer. NULL for padding that never
+  // runs.
+  const Row *const *rows;
+  size_t first,
+      end; // this procedure's share: never empty, with a row at `first`, and no padding or data last
+  struct Analysis *analysis; // for frame/state.h; NULL under --frame-layout
+} Procedure;
+
+// Where to point a diagnostic about an instruction.
+static inline uint32_t procedure_offset(const Procedure *procedure, size_t index) {
+  return procedure->function->section->items.items[procedure->instructions[index].item].start;
+}
+
+#endif

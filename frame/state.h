@@ -1,0 +1,66 @@
+// What the analysis knows at one instruction: the value in each register and in the stack slots that matter.
+#ifndef FRAME_STATE_H
+#define FRAME_STATE_H
+
+#include "frame/procedure.h"
+
+enum {
+  BASE_UNKNOWN,
+  BASE_CONSTANT,
+  BASE_ENTRY,                                // + register: its value when the function was entered
+  BASE_CONTENT = BASE_ENTRY + MAX_REGISTERS, // + register: what lay at its entry value + offset
+  BASE_CFA = BASE_CONTENT + MAX_REGISTERS,
+  BASE_ANCHOR, // + n: a stack pointer at an unknown distance from the CFA, after `and` or `alloca`
+};
+
+// base + offset + scaled units of EFFECT_SCALE.
+typedef struct {
+  uint32_t base : 24;
+  int32_t scaled : 8;
+  int32_t offset;
+} Value;
+
+typedef struct {
+  Value address, value;
+} Slot;
+
+enum { MAX_SLOTS = 48 };
+
+typedef struct {
+  RegisterSet known; // the entries of `registers` that count
+  RegisterSet saved; // stored and not yet loaded back, so that the slot is the place to name
+  int32_t last_call; // on the way here, or NO_INSTRUCTION
+  int32_t cause;     // the instruction at which `trouble` arose
+  uint8_t trouble;   // the Decline to give if the caller cannot be found
+  bool abandoned;    // it cannot, whatever the values say
+  bool return_address_signed;
+  uint8_t slot_count;
+  Slot slots[MAX_SLOTS]; // oldest first
+  Value registers[MAX_REGISTERS];
+} State;
+
+static inline Value value_at(uint32_t base, int32_t offset) {
+  return (Value){.base = base & 0xffffff, .offset = offset};
+}
+static inline Value value_of_entry(uint64_t reg) { return value_at(BASE_ENTRY + (uint32_t)reg, 0); }
+static inline bool value_is_on_stack(Value value) { return value.base >= BASE_CFA; }
+static inline bool values_equal(Value left, Value right) { return memcmp(&left, &right, sizeof left) == 0; }
+
+static inline Value value_plus(Value value, int64_t amount) {
+  int64_t sum = value.offset + amount;
+  value.offset = (int32_t)sum;
+  return value.base != BASE_UNKNOWN && sum == value.offset ? value : (Value){0};
+}
+
+static inline Value state_register(const State *state, uint64_t reg) {
+  return registers_have(state->known, reg) ? state->registers[reg] : (Value){0};
+}
+
+// What is known to lie at an address.
+Value state_load(const State *state, Value address);
+
+// Calls `visit` with the state before and after each instruction of the procedure that has a row, in order.
+typedef void StateVisitor(void *context, size_t index, const State *before, const State *after);
+void procedure_replay(const Procedure *procedure, StateVisitor *visit, void *context);
+
+#endif

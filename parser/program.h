@@ -1,0 +1,133 @@
+// A parsed file: its code sections as lists of items, and the functions that those items form.
+#ifndef PARSER_PROGRAM_H
+#define PARSER_PROGRAM_H
+
+#include "isa/isa.h"
+#include "lexer/source.h"
+#include "parser/symbol.h"
+
+typedef enum {
+  ITEM_LABEL,
+  ITEM_INSTRUCTION,
+  ITEM_WORDS,  // numbers of one width, one string, or one symbolic word
+  ITEM_FILL,   // alignment, `.org`, `.skip`
+  ITEM_OPAQUE, // bytes that we cannot see: `.incbin`, floats, a literal pool
+  ITEM_UNWIND, // one of the input's own unwind directives
+} ItemKind;
+
+typedef enum { UNWIND_DWARF, UNWIND_EHABI, UNWIND_SEH } UnwindFamily;
+
+typedef enum {
+  UNWIND_OPEN,
+  UNWIND_CLOSE,
+  UNWIND_RULE,
+  UNWIND_HANDLER,        // personality, LSDA, handler, key: must survive a replacement
+  UNWIND_HANDLER_DATA,   // `.handlerdata`, `.seh_handlerdata`: the data that follows is part of it
+  UNWIND_ARGUMENTS_SIZE, // DW_CFA_GNU_args_size: stays where it is
+  UNWIND_SIGNAL_FRAME,
+} UnwindRole;
+
+enum { UNKNOWN_SIZE = -1 };
+
+enum {
+  WORDS_OPEN_STATEMENT = 1 << 0,  // the item's text starts with the directive
+  WORDS_CLOSE_STATEMENT = 1 << 1, // no value follows it in its last statement
+  WORDS_SYMBOLIC = 1 << 2,        // known only at link time; its bytes read as zero
+  WORDS_RELATIVE = 1 << 3,        // `symbol - . + addend`
+  WORDS_RUN = 1 << 4,             // plain numbers, in any number of statements
+  WORDS_CODE = 1 << 5,            // `.inst`, `.insn`: certainly instructions
+};
+
+// A statement, or part of one, that matters in a code section.
+typedef struct {
+  uint8_t kind;
+  uint8_t flags; // WORDS_*
+  Mode mode;
+  int32_t size;        // in bytes, or UNKNOWN_SIZE
+  uint32_t start, end; // its text: see source_text()
+  // Grows through the section. After an item of unknown size the upper half moves on and the lower restarts,
+  // so two addresses are a known distance apart just when their upper halves agree.
+  uint64_t address;
+  Symbol *symbol; // the label; an instruction's target; what a symbolic word names
+  union {
+    struct {
+      const Operation *operation;
+      int32_t operand;
+    } instruction;
+    struct {
+      uint32_t bytes; // where they start in Section.bytes
+      union {
+        uint32_t stride;    // of a run: the distance between values in the text, or 0 if it varies
+        uint32_t directive; // of one value: where its statement starts
+      };
+      int32_t addend;
+      uint8_t width; // of each value; 0 for a string or a repetition
+    } words;
+    struct {
+      uint8_t family, role;
+      int32_t arguments_size;
+    } unwind;
+    struct {
+      bool executable; // filled with no-ops
+    } fill;
+  };
+} Item;
+
+// One subsection of a section.
+struct Section {
+  Text name;
+  enum { SECTION_CODE, SECTION_DATA, SECTION_DEBUG, SECTION_EH_FRAME, SECTION_EXCEPTIONS } kind;
+  int64_t subsection;
+  VECTOR(Item) items;    // only for code
+  VECTOR(uint8_t) bytes; // of its ITEM_WORDS, end to end
+  uint64_t address;      // of the next item
+  uint64_t alignment;    // what the lower half of `address` is known to be measured from
+  size_t first_function, function_count;
+};
+
+typedef struct Function Function;
+
+// The items from one entry label up to the next function, or to its own `.size`.
+struct Function {
+  Symbol *symbol; // NULL for code under no label
+  Section *section;
+  uint32_t first_item, end_item;
+  uint64_t end_address;              // by a numeric `.size`; else UINT64_MAX
+  Function *parent;                  // of a `.cold` part
+  Function *next_part;               // the chain of a function's `.cold` parts
+  uint32_t region_start, region_end; // the items of the input's own unwind directives for it, if any
+  bool has_own_tables;               // by directives or a hand-written section; a blanket rule does not count
+  bool under_blanket;                // `region_start` and `region_end` then span the blanket
+  bool has_mnemonics;
+  bool certain; // it is known to be code; else its words may prove to be data
+};
+
+// From an exception table: a call between two labels may come down at a third.
+typedef struct {
+  Symbol *start, *end, *pad;
+} CallSite;
+
+typedef struct {
+  const Target *target;
+  Source *source;
+  Symbols symbols;
+  VECTOR(Section *) sections;
+  VECTOR(Function) functions; // by section, in layout order
+  VECTOR(CallSite) call_sites;
+  Arena arena;
+  Text identification;       // the last `.ident`
+  bool names_its_source;     // has a `.file`
+  bool chooses_cfi_sections; // has a `.cfi_sections`
+} Program;
+
+static inline Text item_text(const Program *program, const Item *item) {
+  return source_text(program->source, item->start, item->end);
+}
+
+static inline Text function_name(const Function *function) {
+  return function->symbol ? function->symbol->name : text_of("(no label)");
+}
+
+void program_free(Program *program);
+
+#endif

@@ -1,0 +1,68 @@
+// Symbols: labels, assignments, and what directives and instructions reveal about them.
+#ifndef PARSER_SYMBOL_H
+#define PARSER_SYMBOL_H
+
+#include "parser/operand.h"
+#include "support/table.h"
+
+typedef struct Section Section;
+
+enum {
+  SYMBOL_LABEL = 1 << 0,
+  SYMBOL_ASSIGNED = 1 << 1,
+  SYMBOL_GLOBAL = 1 << 2,
+  SYMBOL_FUNCTION = 1 << 3, // by `.type` or `.def`
+  SYMBOL_OBJECT = 1 << 4,
+  SYMBOL_SIZED = 1 << 5,
+  SYMBOL_PRIVATE = 1 << 6, // never reaches the object file: `.L1`, `1:`
+  SYMBOL_QUOTED = 1 << 7,
+  SYMBOL_CALLED = 1 << 8,
+  SYMBOL_JUMPED_TO = 1 << 9,
+  SYMBOL_READ = 1 << 10,        // an instruction loads from it
+  SYMBOL_MENTIONED = 1 << 11,   // an expression outside the debug sections and `.size` names it
+  SYMBOL_IN_EH_FRAME = 1 << 12, // a hand-written `.eh_frame` or `.pdata` names it
+  SYMBOL_NO_RETURN = 1 << 13,
+  SYMBOL_ALTERNATE = 1 << 14, // `.alt_entry`
+  SYMBOL_TYPED = 1 << 15,     // has a `.type` or `.def` of any kind
+};
+
+struct Symbol {
+  Text name;        // as written, without quotes
+  Section *section; // of a label; NULL outside code
+  uint32_t item;    // of a label in code
+  uint32_t flags;
+  uint32_t size;     // where `.size` gives a number
+  uint32_t end_item; // where `.size` gives `. - name`: the item at which it stood
+  struct Assignment *assignment;
+};
+
+struct Assignment {
+  Operand value;
+  Text expression; // to try again where it named symbols that were not yet defined
+};
+
+struct Symbols {
+  Table table;
+  Table numeric_labels;
+  Arena arena;
+  const char *private_prefix;
+  Symbol here;            // `.`
+  uint32_t mention_flags; // given to each symbol that an expression names
+};
+
+Symbol *symbols_intern(Symbols *symbols, Text name);
+Symbol *symbols_find(const Symbols *symbols, Text name);
+
+// The symbol that a definition or directive names, perhaps in quotes.
+Symbol *symbols_intern_spelled(Symbols *symbols, Text spelling);
+
+// The symbol that `1b` or `1f` means at this point, and the one that `1:` defines.
+Symbol *symbols_numeric_reference(Symbols *symbols, Text digits, bool forward);
+Symbol *symbols_numeric_definition(Symbols *symbols, Text digits);
+
+// Follows `alias = name` to the label, if it leads to one.
+Symbol *symbol_resolve(Symbol *symbol);
+
+void symbols_free(Symbols *symbols);
+
+#endif

@@ -1,0 +1,64 @@
+#include "support/text.h"
+
+#include <strings.h>
+
+bool text_contains(Text text, const char *part) {
+  return text.length && memmem(text.start, text.length, part, strlen(part));
+}
+
+bool text_is_folded(Text text, const char *lower_case) {
+  return text.length == strlen(lower_case) && strncasecmp(text.start, lower_case, text.length) == 0;
+}
+
+Text text_fold(Text text, char *room, size_t room_size) {
+  if (text.length >= room_size) text.length = 0;
+  for (size_t i = 0; i < text.length; i++) {
+    char character = text.start[i];
+    room[i] = (char)(character >= 'A' && character <= 'Z' ? character | 0x20 : character);
+  }
+  room[text.length] = '\0';
+  return (Text){room, text.length};
+}
+
+Text text_take_word(Text *rest) {
+  Text text = text_trim(*rest);
+  size_t length = 0;
+  while (length < text.length && is_name_character(text.start[length])) length++;
+  *rest = text_trim(text_skip(text, length));
+  return (Text){text.start, length};
+}
+
+size_t text_string_length(Text text) {
+  for (size_t i = 1; i < text.length; i++) {
+    if (text.start[i] == '"') return i + 1;
+    if (text.start[i] == '\\') i++;
+  }
+  return text.length;
+}
+
+// `'c`, `'\c`, and either with a closing quote.
+static size_t character_constant_length(Text text) {
+  size_t length = text.length > 1 && text.start[1] == '\\' ? 3 : 2;
+  if (length < text.length && text.start[length] == '\'') length++;
+  return length < text.length ? length : text.length;
+}
+
+Text text_take_field(Text *rest) {
+  size_t length = 0;
+  for (int depth = 0; length < rest->length;) {
+    char character = rest->start[length];
+    if (character == ',' && depth <= 0) break;
+    depth += (character == '(') - (character == ')');
+    if (character == '"') length += text_string_length(text_skip(*rest, length));
+    else if (character == '\'') length += character_constant_length(text_skip(*rest, length));
+    else length++;
+  }
+  Text field = text_trim((Text){rest->start, length});
+  *rest = text_trim(text_skip(*rest, length + (length < rest->length)));
+  return field;
+}
+
+Text text_unquote(Text text) {
+  if (text.length < 2 || text.start[0] != '"' || text.start[text.length - 1] != '"') return text;
+  return (Text){text.start + 1, text.length - 2};
+}
