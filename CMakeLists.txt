@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(cfinject VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Adds exact unwind directives and symbol sizes to GNU-as text")
 
@@ -8,9 +8,15 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Program.cmake)
-install(TARGETS cfinject)
+include(cmake/Wrapper.cmake)
+include(cmake/Install.cmake)
+
+# What find_package(cfinject) gives, for a project that builds us through FetchContent.
+add_executable(cfinject::cfinject ALIAS cfinject)
+include(cmake/cfinjectAddSources.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
   include(CTest)
   if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
     add_subdirectory(tests)
