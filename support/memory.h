@@ -58,8 +58,8 @@ void *vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
    (void)(vector).count++)
 #define VECTOR_LAST(vector) ((vector).items[(vector).count - 1])
 #define VECTOR_EACH(item, vector)                                                                            \
-  for (__typeof__((vector).items) item = (vector).items; (item) && (item) < (vector).items + (vector).count; \
-       (item)++)
+  for (__typeof__(&*(vector).items) item = (vector).items;                                                   \
+       (item) && (item) < (vector).items + (vector).count; (item)++)
 #define VECTOR_FREE(vector) free((vector).items)
 
 #endif
