@@ -16,6 +16,7 @@ typedef struct {
   const Row *const *rows;
   size_t first,
       end; // this procedure's share: never empty, with a row at `first`, and no padding or data last
+  size_t count;              // of the arrays, with the other parts and the padding after each
   struct Analysis *analysis; // for frame/state.h; NULL under --frame-layout
 } Procedure;
 

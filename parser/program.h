@@ -78,6 +78,8 @@ struct Section {
   Text name;
   enum { SECTION_CODE, SECTION_DATA, SECTION_DEBUG, SECTION_EH_FRAME, SECTION_EXCEPTIONS } kind;
   int64_t subsection;
+  Text comdat;           // COFF: what follows the flags in its `.section`, as in `discard,symbol`
+  bool link_once;        // COFF: it has a `.linkonce`
   VECTOR(Item) items;    // only for code
   VECTOR(uint8_t) bytes; // of its ITEM_WORDS, end to end
   uint64_t address;      // of the next item
