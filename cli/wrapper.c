@@ -77,7 +77,7 @@ static void compose_filter(Job *job) {
 
 // Makes the assembler's messages and line tables name the file, which reaches it through a pipe.
 static void mark_file(Buffer *text, const char *path) {
-  buffer_string(text, "# 1 ");
+  buffer_format(text, "# 1 ");
   buffer_quoted(text, text_of(strcmp(path, "-") ? path : "{standard input}"));
   buffer_string(text, "\n");
 }
@@ -85,7 +85,7 @@ static void mark_file(Buffer *text, const char *path) {
 // The assembler reads its inputs as one text, and so must the filter. That text becomes standard input.
 static void join_inputs(const AssemblerOptions *options) {
   Buffer text = {0};
-  buffer_append(&text, buffer_text(&options->prelude));
+  buffer_format(&text, "%.*s", TEXT_FORMAT(buffer_text(&options->prelude)));
   VECTOR_EACH (input, options->inputs) {
     mark_file(&text, *input);
     int descriptor = strcmp(*input, "-") ? open(*input, O_RDONLY) : dup(STDIN_FILENO);
@@ -204,20 +204,21 @@ static int run_job(Job *job) {
 }
 
 int wrapper_run(int argc, char **argv) {
-  char *assembler = getenv("CFINJECT_AS");
-  if (wraps_a_command(argc, argv)) {
+  bool is_named = wraps_a_command(argc, argv);
+  if (is_named) {
     if (argc < 3) errx(2, "--wrap needs a command, such as: --wrap as -o out.o in.s");
     argc -= 2;
     argv += 2;
     if (!is_assembler_name(argv[0])) become_other_program(argv);
-    assembler = argv[0];
   }
   if (getenv(ACTIVE_VARIABLE)) errx(2, "the assembler leads back to cfinject; set CFINJECT_AS to a real one");
   (void)signal(SIGCHLD, SIG_DFL);
 
   Job job = {0};
-  Toolchain toolchain = assembler && *assembler ? toolchain_of(assembler, &job.arena)
-                                                : toolchain_find(basename(argv[0]), &job.arena);
+  char *chosen = getenv("CFINJECT_AS");
+  Toolchain toolchain = is_named            ? toolchain_of(argv[0], &job.arena)
+                        : chosen && *chosen ? toolchain_of(chosen, &job.arena)
+                                            : toolchain_find(basename(argv[0]), &job.arena);
   Words arguments = {0};
   for (int i = 1; i < argc; i++) words_expand(&arguments, argv[i], &job.arena);
   job.assembler = toolchain.assembler;
