@@ -11,18 +11,16 @@ typedef struct {
   const Function *function;
   const Convention *convention;
   const Instruction *instructions;
-  // The row before each instruction. Equal neighbours are often one pointer. NULL for padding that never
-  // runs.
+  // The row before each instruction. Equal neighbours are often one pointer. Outside the share, it may be
+  // NULL.
   const Row *const *rows;
-  size_t first,
-      end; // this procedure's share: never empty, with a row at `first`, and no padding or data last
+  // This procedure's share: never empty, and with no data or dead padding last.
+  size_t first, end;
   size_t count;              // of the arrays, with the other parts and the padding after each
   struct Analysis *analysis; // for frame/state.h; NULL under --frame-layout
 } Procedure;
 
 // Where to point a diagnostic about an instruction.
-static inline uint32_t procedure_offset(const Procedure *procedure, size_t index) {
-  return procedure->function->section->items.items[procedure->instructions[index].item].start;
-}
+uint32_t procedure_offset(const Procedure *procedure, size_t index);
 
 #endif

@@ -7,8 +7,9 @@
 enum {
   BASE_UNKNOWN,
   BASE_CONSTANT,
-  BASE_ENTRY,                                // + register: its value when the function was entered
-  BASE_CONTENT = BASE_ENTRY + MAX_REGISTERS, // + register: what lay at its entry value + offset
+  BASE_ENTRY, // + register: its value when the function was entered
+  BASE_CONTENT =
+      BASE_ENTRY + MAX_REGISTERS, // + n: what lay at anchor n + offset, when inferring from a return
   BASE_CFA = BASE_CONTENT + MAX_REGISTERS,
   BASE_ANCHOR, // + n: a stack pointer at an unknown distance from the CFA, after `and` or `alloca`
 };

@@ -20,6 +20,7 @@ Effect *effect_add(Description *description, EffectKind kind, uint8_t reg, uint8
     operation->flags |= OPERATION_UNKNOWABLE;
     operation->effect_count--;
   }
+  if (kind == EFFECT_NEW_STACK) operation->flags |= OPERATION_SYSTEM_CALL;
   Effect *effect = &description->effects[operation->effect_count++];
   *effect = (Effect){
       .kind = (uint8_t)kind, .reg = reg, .base = base, .other = NO_REGISTER, .offset = (int32_t)offset};

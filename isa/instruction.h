@@ -36,6 +36,7 @@ typedef enum {
   EFFECT_OR,        // reg = base | offset, for constants
   EFFECT_SHIFT,     // reg = base << offset, for constants
   EFFECT_INSERT,    // `size` bits of reg, from bit `other` up, become offset; for constants
+  EFFECT_ALIGN,     // reg = base, rounded down by an unknown amount
   EFFECT_FORGET,    // reg = unknown, in order with the other effects
   EFFECT_LOAD,      // reg = the `size` bytes at base + other + offset; `other` may be NO_REGISTER
   EFFECT_STORE,     // the `size` bytes at base + other + offset = reg
@@ -73,6 +74,7 @@ enum {
   OPERATION_UNKNOWABLE = 1 << 6,  // anything may have happened to the frame
   OPERATION_RESUMES = 1 << 7,     // a trap that a debugger may step over, so it can also go on
   OPERATION_PREFIX = 1 << 8,      // part of the next instruction
+  OPERATION_SYSTEM_CALL = 1 << 9, // has an EFFECT_NEW_STACK; set by effect_add()
 };
 
 // The effects happen in order, then the clobbers, then the flow. Equal instructions share one Operation.
@@ -84,10 +86,10 @@ typedef struct {
   uint8_t literal_size; // the target is not code but this many bytes of data that the instruction reads
   uint8_t form;         // the ISA's own mark, for Isa.refine and for formats that are tied to one ISA
   uint16_t flags;
-  uint16_t pops; // argument bytes that a return removes
+  uint16_t pops; // argument bytes that a return removes, or that a callee is known to
 } Operation;
 
-enum { NO_INSTRUCTION = -1 };
+enum { NO_INSTRUCTION = -1, UNKNOWN_POPS = UINT16_MAX };
 
 enum {
   INSTRUCTION_LABELLED = 1 << 0,    // a label stands before it

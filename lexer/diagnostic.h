@@ -26,4 +26,8 @@ typedef struct {
 __attribute__((format(printf, 4, 5))) void diagnose(Diagnostics *diagnostics, const Problem *problem,
                                                     uint32_t offset, const char *format, ...);
 
+__attribute__((format(printf, 4, 0))) void diagnose_list(Diagnostics *diagnostics, const Problem *problem,
+                                                         uint32_t offset, const char *format,
+                                                         va_list arguments);
+
 #endif

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 // The NUL bytes that must follow text for the scanners, which read words at a time.
-enum { SOURCE_PADDING = 64 };
+enum { SOURCE_PADDING = 64, MAX_INPUT_SIZE = 2000 << 20 };
 
 typedef struct {
   Text file;
@@ -32,6 +32,7 @@ typedef struct {
 } Expansion;
 
 typedef VECTOR(LineMarker) LineMarkers;
+typedef VECTOR(uint32_t) Checkpoints; // the newlines before every 4 KiB, counted when first needed
 
 typedef struct {
   Text name;
@@ -41,7 +42,7 @@ typedef struct {
   VECTOR(Expansion) expansions;
   LineMarkers markers, flat_markers;
   VECTOR(Text) included_files;
-  VECTOR(uint32_t) newlines_before; // at every 4 KiB, counted when first needed
+  Checkpoints checkpoints, flat_checkpoints;
   bool uses_macro_counter;
   Arena arena;
 } Source;
@@ -56,6 +57,14 @@ static inline Text source_text(const Source *source, uint32_t start, uint32_t en
 
 // Where the user wrote it: cpp's line markers are honoured.
 Location source_locate(Source *source, uint32_t offset);
+
+size_t count_newlines(Text text);
+
+// Writes the line that tells the assembler where the next line comes from.
+void buffer_line_marker(Buffer *buffer, Location location);
+
+// Reads a whole file, and pads it. False, with errno set, on failure; EFBIG past the limit.
+bool read_padded(int descriptor, size_t limit, Buffer *contents);
 
 // The whole line around `offset`.
 Text source_line(const Source *source, uint32_t offset);

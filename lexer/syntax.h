@@ -18,6 +18,8 @@ typedef struct {
   bool dollar_is_immediate;
   uint8_t word_directive_size; // of `.word`
   bool align_counts_bytes;     // `.align 8` means 8 bytes, not 2^8
+  // Besides name characters, those between which a blank separates macro arguments. May be NULL.
+  const char *extra_name_characters;
 } Syntax;
 
 static inline const char *syntax_separator(const Syntax *syntax) {

@@ -3,6 +3,7 @@
 #define PARSER_PROGRAM_H
 
 #include "isa/isa.h"
+#include "lexer/number.h"
 #include "lexer/source.h"
 #include "parser/symbol.h"
 
@@ -67,23 +68,27 @@ typedef struct {
       uint8_t family, role;
       int32_t arguments_size;
     } unwind;
-    struct {
-      bool executable; // filled with no-ops
-    } fill;
   };
 } Item;
 
 // One subsection of a section.
 struct Section {
   Text name;
-  enum { SECTION_CODE, SECTION_DATA, SECTION_DEBUG, SECTION_EH_FRAME, SECTION_EXCEPTIONS } kind;
+  enum {
+    SECTION_CODE,
+    SECTION_DATA,
+    SECTION_DEBUG,
+    SECTION_EH_FRAME,
+    SECTION_EXCEPTIONS,
+    SECTION_ABSOLUTE
+  } kind;
   int64_t subsection;
-  Text comdat;           // COFF: what follows the flags in its `.section`, as in `discard,symbol`
-  bool link_once;        // COFF: it has a `.linkonce`
-  VECTOR(Item) items;    // only for code
-  VECTOR(uint8_t) bytes; // of its ITEM_WORDS, end to end
-  uint64_t address;      // of the next item
-  uint64_t alignment;    // what the lower half of `address` is known to be measured from
+  Text comdat;        // COFF: what follows the flags in its `.section`, as in `discard,symbol`
+  bool link_once;     // COFF: it has a `.linkonce`
+  VECTOR(Item) items; // only for code
+  ByteVector bytes;   // of its ITEM_WORDS, end to end
+  uint64_t address;   // of the next item
+  uint64_t alignment; // what the lower half of `address` is known to be measured from
   size_t first_function, function_count;
 };
 
@@ -100,14 +105,11 @@ struct Function {
   uint32_t region_start, region_end; // the items of the input's own unwind directives for it, if any
   bool has_own_tables;               // by directives or a hand-written section; a blanket rule does not count
   bool under_blanket;                // `region_start` and `region_end` then span the blanket
+  uint8_t own_families;              // a bit for each UnwindFamily of those tables
+  bool has_written_table;            // in a hand-written section, which cannot be replaced
   bool has_mnemonics;
   bool certain; // it is known to be code; else its words may prove to be data
 };
-
-// From an exception table: a call between two labels may come down at a third.
-typedef struct {
-  Symbol *start, *end, *pad;
-} CallSite;
 
 typedef struct {
   const Target *target;
@@ -115,7 +117,6 @@ typedef struct {
   Symbols symbols;
   VECTOR(Section *) sections;
   VECTOR(Function) functions; // by section, in layout order
-  VECTOR(CallSite) call_sites;
   Arena arena;
   Text identification;       // the last `.ident`
   bool names_its_source;     // has a `.file`
@@ -129,6 +130,19 @@ static inline Text item_text(const Program *program, const Item *item) {
 static inline Text function_name(const Function *function) {
   return function->symbol ? function->symbol->name : text_of("(no label)");
 }
+
+// Whether the item makes bytes that could be instructions.
+static inline bool item_is_content(const Item *item) {
+  return item->kind == ITEM_INSTRUCTION || item->kind == ITEM_WORDS || item->kind == ITEM_OPAQUE;
+}
+
+static inline bool addresses_are_comparable(uint64_t left, uint64_t right) {
+  return left >> 32 == right >> 32;
+}
+
+// The function that holds an item, or an address; NULL where none does.
+const Function *function_at_item(const Program *program, const Section *section, uint32_t item);
+const Function *function_at_address(const Program *program, const Section *section, uint64_t address);
 
 void program_free(Program *program);
 

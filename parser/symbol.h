@@ -19,7 +19,7 @@ enum {
   SYMBOL_CALLED = 1 << 8,
   SYMBOL_JUMPED_TO = 1 << 9,
   SYMBOL_READ = 1 << 10,        // an instruction loads from it
-  SYMBOL_MENTIONED = 1 << 11,   // an expression outside the debug sections and `.size` names it
+  SYMBOL_MENTIONED = 1 << 11,   // an instruction, a word in code or an assignment names it
   SYMBOL_IN_EH_FRAME = 1 << 12, // a hand-written `.eh_frame` or `.pdata` names it
   SYMBOL_NO_RETURN = 1 << 13,
   SYMBOL_ALTERNATE = 1 << 14, // `.alt_entry`
@@ -34,6 +34,7 @@ struct Symbol {
   uint32_t size;     // where `.size` gives a number
   uint32_t end_item; // where `.size` gives `. - name`: the item at which it stood
   struct Assignment *assignment;
+  Symbol *call_site; // of a landing pad: a label just before a call that may come down at it
 };
 
 struct Assignment {
@@ -55,6 +56,9 @@ Symbol *symbols_find(const Symbols *symbols, Text name);
 
 // The symbol that a definition or directive names, perhaps in quotes.
 Symbol *symbols_intern_spelled(Symbols *symbols, Text spelling);
+
+// A label with no name, for what `.` means in one statement.
+Symbol *symbols_temporary(Symbols *symbols);
 
 // The symbol that `1b` or `1f` means at this point, and the one that `1:` defines.
 Symbol *symbols_numeric_reference(Symbols *symbols, Text digits, bool forward);

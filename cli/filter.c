@@ -1,0 +1,75 @@
+#include "cli/filter.h"
+
+static const Problem wide_text = {SEVERITY_ERROR, "binary-input", "Save the file as UTF-8 or ASCII."};
+
+bool filter_run(Filter *filter, const Options *options) {
+  Program *program = &filter->program;
+  Diagnostics *diagnostics = &filter->diagnostics;
+  diagnostics->source = program->source = &filter->source;
+  program->target = &options->target;
+  Text text = {filter->source.text, filter->source.length};
+  if (text_starts_with(text, "\xff\xfe") || text_starts_with(text, "\xfe\xff"))
+    diagnose(diagnostics, &wide_text, 0, "this is UTF-16 text, which no assembler reads");
+  else program_parse(program, &options->parse, diagnostics);
+  if (diagnostics->error_count) return false;
+
+  const Writer *writer = options->writer ? options->writer : writer_recognise(program);
+  program_group(program, writer ? writer->is_data_label : NULL);
+  filter->job = (Job){.options = options, .program = program, .writer = writer};
+  job_run(&filter->job);
+  job_diagnose(&filter->job, diagnostics);
+  return !diagnostics->error_count;
+}
+
+// The assembler reads a pipe, or another file, and must still name the user's. A compiler's output that we
+// leave as it is names its own source.
+static bool needs_marker(const Filter *filter, bool is_changed) {
+  const Source *source = &filter->source;
+  bool opens_with_marker =
+      source->markers.count && !memchr(source->text, '\n', source->markers.items[0].offset);
+  return filter->names_source && source->length && !opens_with_marker &&
+         (is_changed || !filter->program.names_its_source);
+}
+
+// What must open the file joins its first line, or the line after a marker, so that no line moves.
+static void add_opening(const Filter *filter, Buffer *opening, Changes *changes) {
+  const Backend *backend = &filter->job.options->backend;
+  const Source *source = &filter->source;
+  for (size_t i = 0; i < MAX_EMITTERS && backend->emitters[i]; i++) {
+    size_t before = opening->count;
+    if (backend->emitters[i]->open_file) backend->emitters[i]->open_file(&filter->program, opening);
+    if (opening->count > before) buffer_string(opening, syntax_separator(&filter->program.target->syntax));
+  }
+  if (!opening->count) return;
+  // Only at the start of a line is `#` a comment on every target.
+  const char *line = source->text;
+  while (line[strspn(line, " \t")] == '#' && strchr(line, '\n')) line = strchr(line, '\n') + 1;
+  VECTOR_PUSH(*changes, (Change){0});
+  memmove(changes->items + 1, changes->items, (changes->count - 1) * sizeof *changes->items);
+  changes->items[0] =
+      (Change){(uint32_t)(line - source->text), 0, (uint32_t)opening->count, 0, opening->items};
+  for (size_t i = 1; i < changes->count; i++) changes->items[i].order++;
+}
+
+void filter_write(const void *context, FILE *stream) {
+  const Filter *filter = context;
+  Changes changes = {0};
+  Buffer marker = {0};
+  Buffer opening = {0};
+  job_collect_changes(&filter->job, &changes);
+  if (needs_marker(filter, changes.count)) {
+    buffer_line_marker(&marker, (Location){filter->source.name, 1, 1});
+    (void)fwrite(marker.items, 1, marker.count, stream);
+  }
+  if (changes.count) add_opening(filter, &opening, &changes);
+  output_write(&filter->program, &changes, stream);
+  VECTOR_FREE(changes);
+  VECTOR_FREE(marker);
+  VECTOR_FREE(opening);
+}
+
+void filter_free(Filter *filter) {
+  job_free(&filter->job);
+  program_free(&filter->program);
+  source_free(&filter->source);
+}

@@ -1,0 +1,78 @@
+// Takes a parsed program through the analysis, and gathers what each function comes to.
+#ifndef CLI_JOB_H
+#define CLI_JOB_H
+
+#include "cli/options.h"
+#include "emit/edit.h"
+#include "emit/output.h"
+#include "frame/analysis.h"
+
+typedef enum {
+  STATUS_DATA,
+  STATUS_EXACT,
+  STATUS_PARTIAL,
+  STATUS_DECLINED,
+  STATUS_DECLARED,
+  STATUS_KEPT,
+  STATUS_SKIPPED
+} Status;
+
+// One thread's tools, and the texts that it has made.
+typedef struct {
+  struct Job *job;
+  Analysis *analysis;
+  Splicer splicer;
+  Arena arena; // holds arrivals
+} Worker;
+
+typedef struct {
+  uint32_t first, end;
+} Range;
+
+typedef VECTOR(uint32_t) Indexes;
+
+typedef struct {
+  const Worker *worker;
+  Range edits, warnings, explanation; // in the worker's splicer
+  uint8_t status, decline;
+  uint8_t revisits;
+  bool queued;
+  uint32_t instruction_count, declined_count;
+  const Arrival *departures;
+  Indexes sources; // the functions that have departures to this one
+} Result;
+
+enum { MAX_WORKERS = 4 };
+
+typedef struct Job {
+  const Options *options;
+  const Program *program;
+  const Writer *writer;
+  const Row *fixed_row;
+  Result *results; // by function
+  Worker workers[MAX_WORKERS];
+  size_t worker_count;
+  _Atomic size_t next_function;
+} Job;
+
+// `options`, `program` and `writer` must be set, and the rest zero.
+void job_run(Job *job);
+void job_free(Job *job);
+
+void job_diagnose(const Job *job, Diagnostics *diagnostics);
+void job_collect_changes(const Job *job, Changes *changes);
+
+// function.c: does the task for a function and its parts.
+void function_process(Worker *worker, const Function *function, const Arrival *arrivals);
+const char *decline_name(Decline decline);
+const char *decline_text(Decline decline);
+
+// explain.c
+void explain_procedure(Buffer *text, const Procedure *procedure, const char *remark);
+void explain_write(const Job *job, FILE *stream);
+
+// report.c
+void report_write(const Job *job, FILE *stream);
+void depfile_write(const Job *job, FILE *stream);
+
+#endif

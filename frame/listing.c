@@ -1,0 +1,128 @@
+#include "frame/listing.h"
+
+const Operation unreadable_operation = {.via = NO_REGISTER, .flags = OPERATION_UNKNOWABLE};
+const Operation junk_operation = {.via = NO_REGISTER, .flow = FLOW_TRAP};
+
+static int32_t positions_of(const Item *item) {
+  return item->kind == ITEM_WORDS ? item->size : item->kind != ITEM_LABEL && item->kind != ITEM_UNWIND;
+}
+
+static int32_t add_part(Listing *listing, const Function *function, int32_t position) {
+  const Section *section = function->section;
+  const Item *items = section->items.items;
+  uint64_t end =
+      function->end_item < section->items.count ? items[function->end_item].address : section->address;
+  VECTOR_PUSH(listing->parts, (Part){.function = function,
+                                     .positions = listing->item_positions.count,
+                                     .start_address = items[function->first_item].address,
+                                     .end_address = end});
+  VECTOR_RESERVE(listing->item_positions,
+                 listing->item_positions.count + function->end_item - function->first_item);
+  for (uint32_t i = function->first_item; i < function->end_item; i++) {
+    listing->item_positions.items[listing->item_positions.count++] = position;
+    position += positions_of(&items[i]);
+  }
+  return position + 1; // a label at the very end leads nowhere
+}
+
+int32_t listing_position_of(const Listing *listing, const Section *section, uint64_t address) {
+  VECTOR_EACH (part, listing->parts) {
+    if (address < part->start_address || address >= part->end_address || part->function->section != section)
+      continue;
+    const Item *items = section->items.items;
+    uint32_t low = part->function->first_item;
+    for (uint32_t count = part->function->end_item - low; count > 1; count -= count / 2)
+      low += items[low + count / 2].address <= address ? count / 2 : 0;
+    uint64_t offset = address - items[low].address;
+    int32_t position = listing_item_position(listing, part, low);
+    if (items[low].kind == ITEM_WORDS) return position + (int32_t)offset;
+    return !offset || (items[low].kind == ITEM_FILL && items[low].size > 0) ? position : NO_POSITION;
+  }
+  return NO_POSITION;
+}
+
+static bool has_numeric_target(const Instruction *instruction) {
+  return instruction->operation->flags & OPERATION_RELATIVE && !(instruction->flags & INSTRUCTION_SYMBOLIC);
+}
+
+static uint64_t address_of(const Symbol *label, int32_t addend) {
+  return label->section->items.items[label->item].address + (uint64_t)(int64_t)addend;
+}
+
+int32_t listing_target_position(const Listing *listing, const Part *part, const Instruction *instruction) {
+  if (!instruction->symbol) {
+    if (!has_numeric_target(instruction)) return NO_POSITION;
+    return listing_position_of(listing, part->function->section,
+                               instruction->address + (uint64_t)(int64_t)instruction->operand);
+  }
+  const Symbol *label = symbol_resolve(instruction->symbol);
+  if (!label->section) return NO_POSITION;
+  if (instruction->operand)
+    return listing_position_of(listing, label->section, address_of(label, instruction->operand));
+  VECTOR_EACH (owner, listing->parts) {
+    const Function *function = owner->function;
+    if (function->section == label->section && label->item >= function->first_item &&
+        label->item < function->end_item)
+      return listing_item_position(listing, owner, label->item);
+  }
+  return NO_POSITION;
+}
+
+const Part *listing_part_of(const Listing *listing, size_t index) {
+  const Part *part = listing->parts.items;
+  while (index >= part->end) part++;
+  return part;
+}
+
+Destination listing_destination(const Listing *listing, size_t index) {
+  const Instruction *instruction = &listing->instructions.items[index];
+  const Symbol *label = instruction->symbol ? symbol_resolve(instruction->symbol) : NULL;
+  if (label ? !label->section : !has_numeric_target(instruction)) return (Destination){0};
+  const Section *section = label ? label->section : listing_part_of(listing, index)->function->section;
+  uint64_t address = label ? address_of(label, instruction->operand)
+                           : instruction->address + (uint64_t)(int64_t)instruction->operand;
+  if (label && !instruction->operand)
+    return (Destination){function_at_item(listing->program, section, label->item), address};
+  return (Destination){function_at_address(listing->program, section, address), address};
+}
+
+// False if sure code leads to a place that the sweep passed over.
+static bool resolve_targets(Listing *listing) {
+  bool complete = true;
+  VECTOR_EACH (instruction, listing->instructions) {
+    if (instruction->target == NO_POSITION) continue;
+    uint32_t cell = listing->cells.items[instruction->target];
+    instruction->target = listing_index_at(listing, instruction->target);
+    bool is_junk = instruction->target == NO_INSTRUCTION ||
+                   listing->instructions.items[instruction->target].operation == &junk_operation;
+    complete &= !is_junk || !(cell & CELL_TARGET) || !(instruction->flags & INSTRUCTION_WORDS);
+  }
+  return complete;
+}
+
+void listing_build(Listing *listing, const Function *function, Arena *arena) {
+  enum { MAX_SWEEPS = 3 };
+  listing->parts.count = listing->item_positions.count = 0;
+  int32_t positions = 0;
+  for (const Function *part = function; part; part = part->next_part)
+    positions = add_part(listing, part, positions);
+  listing->cells.count = (size_t)positions;
+  VECTOR_RESERVE(listing->cells, listing->cells.count);
+  memset(listing->cells.items, 0, listing->cells.count * sizeof *listing->cells.items);
+  for (int sweeps = 1;; sweeps++) {
+    listing->instructions.count = 0;
+    VECTOR_EACH (part, listing->parts) sweep_part(listing, part);
+    if (resolve_targets(listing) || sweeps == MAX_SWEEPS) break;
+    VECTOR_EACH (cell, listing->cells) *cell &= CELL_MARKS;
+  }
+  const Target *target = listing->program->target;
+  InstructionList list = {listing->instructions.items, listing->instructions.count, target, arena};
+  if (target->isa->refine) target->isa->refine(&list);
+}
+
+void listing_free(Listing *listing) {
+  VECTOR_FREE(listing->instructions);
+  VECTOR_FREE(listing->parts);
+  VECTOR_FREE(listing->item_positions);
+  VECTOR_FREE(listing->cells);
+}

@@ -1,0 +1,101 @@
+// Tests a supposed state against the code: returns, joins with solved blocks, and the ABI's habits.
+#include "frame/solver.h"
+
+enum { ENOUGH_BLOCKS = 6, MOST_BLOCKS = 200 };
+
+typedef struct {
+  Analysis *analysis;
+  Evidence evidence;
+  RegisterSet losses; // those that the supposed state starts with
+  int visited;
+} Trial;
+
+static void refute(Trial *trial, int64_t shortfall) {
+  if (!trial->evidence.refuted) trial->evidence.shortfall = shortfall;
+  trial->evidence.refuted = true;
+}
+
+static bool loses_more(const Trial *trial, const State *state) {
+  return state_losses(&trial->analysis->machine, state) & ~trial->losses;
+}
+
+static void judge_join(Trial *trial, const Block *block, const State *state, bool is_weak) {
+  State known;
+  state_unpack(&known, block->in);
+  if (state_losses(&trial->analysis->machine, &known) == trial->analysis->machine.followed) return;
+  int64_t depth = 0;
+  Fit fit = solve_fit(trial->analysis, &known, state, &depth);
+  if (is_weak || block->provisional != NO_INSTRUCTION) {
+    trial->evidence.agrees |= fit == FIT_SAME;
+  } else if (fit == FIT_NOT) {
+    refute(trial, depth);
+  } else {
+    trial->evidence.confirmed = true;
+    trial->evidence.doubts += fit == FIT_OTHER_DEPTH;
+  }
+}
+
+static bool has_restored_all(const Analysis *analysis, const State *state) {
+  RegisterSet kept = analysis->machine.followed & ~REGISTER_BIT(analysis->machine.convention->return_address);
+  REGISTERS_EACH (reg, kept)
+    if (!values_equal(state_register(state, reg), value_of_entry(reg))) return false;
+  return true;
+}
+
+static void judge_ending(Trial *trial, const Outcome *outcome) {
+  const Analysis *analysis = trial->analysis;
+  const Convention *convention = analysis->machine.convention;
+  const State *state = outcome->taken;
+  int64_t excess = 0;
+  bool is_measured = stack_excess(analysis, state, &excess);
+  if (outcome->ending == ENDS_IN_RETURN) {
+    if (outcome->is_balanced) trial->evidence.confirmed = true;
+    else if (is_measured || state->trouble == DECLINE_NO_CALLER) refute(trial, is_measured ? -excess : 0);
+    trial->evidence.doubts += !has_restored_all(analysis, state);
+  } else if (is_measured && excess > (convention->pushes_return_address ? convention->entry_offset : 0)) {
+    refute(trial, 0);
+  } else if (outcome->ending == ENDS_IN_JUMP_AWAY && !analysis->habits.standard_frame) {
+    // Where there is a standard frame, code may well jump away with it.
+    if (is_measured && !excess) trial->evidence.agrees = true;
+    else trial->evidence.doubts++;
+  }
+  trial->evidence.doubts += loses_more(trial, state);
+}
+
+static bool is_misaligned_call(const Analysis *analysis, const Block *block, const State *state) {
+  const Convention *convention = analysis->machine.convention;
+  Value stack = machine_stack_pointer(&analysis->machine, state);
+  return block->call != NO_INSTRUCTION && convention->call_alignment && stack.base == BASE_CFA &&
+         stack.offset % convention->call_alignment;
+}
+
+static void explore(Trial *trial, int32_t index, const State *start, bool is_weak) {
+  Analysis *analysis = trial->analysis;
+  Block *block = &analysis->blocks.items[index];
+  if (block->trial == analysis->trial || trial->evidence.refuted) return;
+  if (block->in && trial->visited) {
+    judge_join(trial, block, start, is_weak);
+    return;
+  }
+  if (trial->visited >= (trial->evidence.confirmed ? ENOUGH_BLOCKS : MOST_BLOCKS)) return;
+  // What lies past a call that may not return speaks neither for nor against.
+  if (is_weak && block->predecessors > 1) return;
+  trial->visited++;
+  block->trial = analysis->trial;
+  analysis->patience -= block->end - block->first;
+  State state;
+  Outcome outcome;
+  state_copy(&state, start);
+  block_run(analysis, block, &state, NULL, &outcome);
+  judge_ending(trial, &outcome);
+  trial->evidence.doubts += is_misaligned_call(analysis, block, &state);
+  if (block->taken != NO_BLOCK) explore(trial, block->taken, outcome.taken, false);
+  if (block->next != NO_BLOCK) explore(trial, block->next, outcome.next, block->call != NO_INSTRUCTION);
+}
+
+Evidence trial_run(Analysis *analysis, int32_t block, const State *state) {
+  Trial trial = {.analysis = analysis, .losses = state_losses(&analysis->machine, state)};
+  analysis->trial++;
+  explore(&trial, block, state, false);
+  return trial.evidence;
+}

@@ -1,0 +1,111 @@
+#include "lexer/source.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHECKPOINT_SPACING = 4096, LEAST_READ = 64 << 10 };
+
+size_t count_newlines(Text text) {
+  size_t count = 0;
+  for (size_t i = 0; i < text.length; i++) count += text.start[i] == '\n';
+  return count;
+}
+
+static uint32_t newlines_before(Checkpoints *checkpoints, const char *text, uint32_t position) {
+  if (!checkpoints->count) VECTOR_PUSH(*checkpoints, 0);
+  size_t wanted = position / CHECKPOINT_SPACING;
+  while (checkpoints->count <= wanted) {
+    Text stretch = {text + (checkpoints->count - 1) * CHECKPOINT_SPACING, CHECKPOINT_SPACING};
+    uint32_t total = VECTOR_LAST(*checkpoints) + (uint32_t)count_newlines(stretch);
+    VECTOR_PUSH(*checkpoints, total);
+  }
+  Text rest = {text + wanted * CHECKPOINT_SPACING, position % CHECKPOINT_SPACING};
+  return checkpoints->items[wanted] + (uint32_t)count_newlines(rest);
+}
+
+static const LineMarker *marker_before(const LineMarkers *markers, uint32_t offset) {
+  size_t low = 0;
+  for (size_t high = markers->count; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (markers->items[middle].offset <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low ? &markers->items[low - 1] : NULL;
+}
+
+// The file's text, or that of all the expansions.
+static Text region_of(const Source *source, uint32_t offset, uint32_t *base) {
+  *base = offset > source->length ? source_flat_base(source) : 0;
+  return *base ? buffer_text(&source->flat) : (Text){source->text, source->length};
+}
+
+Text source_line(const Source *source, uint32_t offset) {
+  uint32_t base = 0;
+  Text region = region_of(source, offset, &base);
+  const char *place = region.start + (offset - base);
+  const char *start = memrchr(region.start, '\n', offset - base);
+  const char *end = memchr(place, '\n', (size_t)(text_end(region) - place));
+  return text_between(start ? start + 1 : region.start, end ? end : text_end(region));
+}
+
+Location source_locate(Source *source, uint32_t offset) {
+  uint32_t base = 0;
+  Text region = region_of(source, offset, &base);
+  Checkpoints *checkpoints = base ? &source->flat_checkpoints : &source->checkpoints;
+  const LineMarker *found = marker_before(base ? &source->flat_markers : &source->markers, offset);
+  LineMarker marker = found ? *found : (LineMarker){base, 1, source->name};
+  uint32_t lines = newlines_before(checkpoints, region.start, offset - base) -
+                   newlines_before(checkpoints, region.start, marker.offset - base);
+  // An expansion's columns are not the user's.
+  const char *line = base ? NULL : memrchr(region.start, '\n', offset);
+  uint32_t column = base ? 1 : offset + 1 - (line ? (uint32_t)(line + 1 - region.start) : 0);
+  return (Location){marker.file, marker.line + lines, column};
+}
+
+void buffer_line_marker(Buffer *buffer, Location location) {
+  buffer_string(buffer, "# ");
+  buffer_integer(buffer, location.line);
+  buffer_string(buffer, " ");
+  buffer_quoted(buffer, location.file);
+  buffer_string(buffer, "\n");
+}
+
+static void drop_byte_order_mark(Buffer *contents) {
+  static const char mark[] = "\xef\xbb\xbf";
+  if (!text_starts_with(buffer_text(contents), mark)) return;
+  contents->count -= strlen(mark);
+  memmove(contents->items, contents->items + strlen(mark), contents->count + SOURCE_PADDING);
+}
+
+bool read_padded(int descriptor, size_t limit, Buffer *contents) {
+  struct stat status;
+  if (fstat(descriptor, &status)) return false;
+  size_t expected = (size_t)status.st_size;
+  while (expected <= limit) {
+    VECTOR_RESERVE(*contents, expected + (contents->count ? 1 : LEAST_READ) + SOURCE_PADDING);
+    char *end = contents->items + contents->count;
+    ssize_t count = read(descriptor, end, contents->capacity - contents->count - SOURCE_PADDING);
+    if (count < 0) return false;
+    if (count == 0) {
+      memset(end, 0, SOURCE_PADDING);
+      drop_byte_order_mark(contents);
+      return true;
+    }
+    expected = contents->count += (size_t)count;
+  }
+  errno = EFBIG;
+  return false;
+}
+
+void source_free(Source *source) {
+  free(source->text);
+  VECTOR_FREE(source->flat);
+  VECTOR_FREE(source->expansions);
+  VECTOR_FREE(source->markers);
+  VECTOR_FREE(source->flat_markers);
+  VECTOR_FREE(source->included_files);
+  VECTOR_FREE(source->checkpoints);
+  VECTOR_FREE(source->flat_checkpoints);
+  arena_free(&source->arena);
+}

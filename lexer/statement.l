@@ -1,0 +1,169 @@
+/* Splits text into statements. A statement's arguments stay text here: macros work on text, and most
+ * arguments are never needed, or are met again and found in a cache. operand.l reads them on demand.
+ *
+ * Start states
+ *   INITIAL, HEAD_AT    before a statement's first word; on ARM, `@` is a comment and not part of a name
+ *   REST_*              its arguments, one state for each CommentStyle
+ *
+ * The build fails if a rule makes the scanner back up, so every prefix of a token matches some rule. */
+
+%option reentrant bison-bridge prefix="statement_" extra-type="Input *"
+%option noyywrap nounput noinput nodefault never-interactive warn
+
+%{
+#include "lexer/reader.h"
+#include "statement_grammar.h"
+
+#define YYSTYPE STATEMENT_STYPE
+#define TOKEN ((Text){yytext, (size_t)yyleng})
+#define STYLE (yyextra->reader->syntax->comments)
+#define BEGIN_HEAD BEGIN(STYLE == COMMENTS_AT ? HEAD_AT : INITIAL)
+#define BEGIN_REST BEGIN(REST_HASH + (int)STYLE)
+
+#define RETURN_TEXT(kind, value) \
+  do { \
+    yylval->text = (value); \
+    return (kind); \
+  } while (0)
+
+#define END_STATEMENT(kept) \
+  do { \
+    BEGIN_HEAD; \
+    yyextra->resume = yytext + yyleng; \
+    RETURN_TEXT(LAST_TEXT, ((Text){yytext, (size_t)(kept)})); \
+  } while (0)
+
+// The run's end lies past the match, so yyless() here moves forward.
+#define TRY_RUN(width) \
+  do { \
+    int matched = yyleng; \
+    yytext[matched] = yyg->yy_hold_char; \
+    int length = (int)(reader_find_run(yyextra, TOKEN, (width)) - yytext); \
+    yyless(length ? length : matched); \
+    if (length) RETURN_TEXT(DATA, TOKEN); \
+    BEGIN_REST; \
+    RETURN_TEXT(WORD, text_trim(TOKEN)); \
+  } while (0)
+
+static const Problem unclosed_comment = {SEVERITY_WARNING, "unclosed-comment", "Close it with */."};
+static const Problem unclosed_string = {SEVERITY_WARNING, "unclosed-string", "Close it with a quote."};
+static const Problem binary_input = {SEVERITY_ERROR, "binary-input",
+                                     "Give cfinject assembly text, such as the output of cc -S."};
+
+static void check_comment(Input *input, Text comment) {
+  if (comment.length >= 4 && text_ends_with(comment, "*/")) return;
+  uint32_t offset = reader_blame(input->reader, (Text){comment.start, 2});
+  diagnose(input->reader->diagnostics, &unclosed_comment, offset, "this comment runs to the end of the file");
+}
+
+static void check_string(Input *input, Text string) {
+  if (string.length >= 2 && text_ends_with(string, "\"") && !memchr(string.start, '\n', string.length)) return;
+  uint32_t offset = reader_blame(input->reader, (Text){string.start, 1});
+  diagnose(input->reader->diagnostics, &unclosed_string, offset, "this string does not end on its line");
+}
+
+// The name before the final `:` or `=`.
+static Text defined_name(Text token) {
+  while (token.start[token.length - 1] == '=' || token.start[token.length - 1] == ':') token.length--;
+  return text_trim(token);
+}
+%}
+
+%x HEAD_AT REST_HASH REST_AT REST_SLASHES REST_SEMICOLON
+
+blank       [ \t\r\f]
+control     [\x01-\x08\x0e-\x19\x1b-\x1f\x7f]
+name        [A-Za-z0-9_.$\\\x80-\xff]
+wide_name   ({name}|[@?])
+string_body \"([^"\\]|\\(.|\n))*
+open_string {string_body}\\?
+string      {string_body}\"
+character   '(\\|(\\.|[^\\\n])'?)?
+comment     "/*"([^*]|\*+[^*/])*(\*+\/?)?
+
+/* What can be in arguments without a second look, in each style. */
+plain       [^\n;/"'\\\0\x01-\x08\x0e-\x19\x1b-\x1f\x7f#@%]
+in_hash     ({plain}|[@%])
+in_at       ({plain}|[#%])
+in_slashes  ({plain}|[#@%])
+in_semicolon ({plain}|[#@])
+
+%%
+
+<INITIAL,HEAD_AT>{
+  {blank}*\.byte{blank}+                        TRY_RUN(1);
+  {blank}*\.(2byte|short|hword|value){blank}+   TRY_RUN(2);
+  {blank}*\.(4byte|long|int){blank}+            TRY_RUN(4);
+  {blank}*\.(8byte|quad|xword){blank}+          TRY_RUN(8);
+  {blank}*\.octa{blank}+                        TRY_RUN(16);
+  {blank}*\.word{blank}+                        TRY_RUN(yyextra->reader->syntax->word_directive_size);
+  {blank}*\.([us]leb128|string|asci[iz]){blank}+ TRY_RUN(0);
+
+  {blank}*\n?                   ;
+  {blank}*#.*                   RETURN_TEXT(LINE_COMMENT, text_trim(TOKEN));
+  {blank}*{comment}             check_comment(yyextra, text_trim(TOKEN));
+  {blank}*\/([^*\n].*)?         ;
+  {blank}*{string}{blank}*:     RETURN_TEXT(LABEL, text_trim(TOKEN));
+  {blank}*{string}{blank}*==?   { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
+  {blank}*{string}{blank}*      |
+  {blank}*{open_string}         { BEGIN_REST; check_string(yyextra, text_trim(TOKEN)); RETURN_TEXT(WORD, text_trim(TOKEN)); }
+}
+
+{blank}*{wide_name}+{blank}*:           |
+<HEAD_AT>{blank}*{name}+{blank}*:       RETURN_TEXT(LABEL, text_trim(TOKEN));
+{blank}*{wide_name}+{blank}*==?         |
+<HEAD_AT>{blank}*{name}+{blank}*==?     { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
+{blank}*{wide_name}+{blank}*            |
+<HEAD_AT>{blank}*{name}+{blank}*        { BEGIN_REST; RETURN_TEXT(WORD, text_trim(TOKEN)); }
+
+  /* A separator, a comment, or a statement with no word, such as `{vex} vpdpbusd`. */
+<INITIAL,HEAD_AT>.                      { yyless(0); BEGIN_REST; RETURN_TEXT(WORD, TOKEN); }
+
+<REST_HASH>{in_hash}*\n                 |
+<REST_AT>{in_at}*\n                     |
+<REST_SLASHES>{in_slashes}*\n           |
+<REST_SEMICOLON>{in_semicolon}*\n       END_STATEMENT(yyleng - 1);
+
+<REST_HASH>{in_hash}+                   |
+<REST_AT>{in_at}+                       |
+<REST_SLASHES>{in_slashes}+             |
+<REST_SEMICOLON>{in_semicolon}+|%       RETURN_TEXT(TEXT, TOKEN);
+
+<REST_HASH>#.*\n?|;                     |
+<REST_AT>@.*\n?|;                       |
+<REST_SLASHES>;                         |
+<REST_SEMICOLON>;.*\n?|%%               END_STATEMENT(0);
+
+<REST_HASH,REST_AT,REST_SLASHES,REST_SEMICOLON>{
+  "//".*\n?|\0                  END_STATEMENT(0);
+  {comment}                     { check_comment(yyextra, TOKEN); RETURN_TEXT(COMMENT, TOKEN); }
+  {string}|{open_string}        { check_string(yyextra, TOKEN); RETURN_TEXT(TEXT, TOKEN); }
+  {character}|\/|\\[@\\]?       RETURN_TEXT(TEXT, TOKEN);
+  {control}                     {
+                                  Reader *reader = yyextra->reader;
+                                  reader_fail(reader, &binary_input, reader_blame(reader, TOKEN),
+                                              "byte 0x%02x: this is not assembly text", yytext[0]);
+                                  END_STATEMENT(0);
+                                }
+  <<EOF>>                       {
+                                  BEGIN_HEAD;
+                                  yyextra->resume = yyextra->text + yyextra->length;
+                                  RETURN_TEXT(LAST_TEXT, ((Text){yyextra->resume, 0}));
+                                }
+}
+
+%%
+
+void scan_statements(Input *input, void **scanner) {
+  if (!*scanner && yylex_init(scanner)) abort();
+  struct yyguts_t *yyg = *scanner;
+  yyset_extra(input, *scanner);
+  YY_BUFFER_STATE buffer = yy_scan_buffer(input->text, input->length + 2, *scanner);
+  BEGIN_HEAD;
+  (void)statement_parse(*scanner, input);
+  // A parse that stops early leaves flex's NUL after its last token.
+  if (yyg->yy_c_buf_p < input->text + input->length) *yyg->yy_c_buf_p = yyg->yy_hold_char;
+  yy_delete_buffer(buffer, *scanner);
+}
+
+void scanner_free(void *scanner) { yylex_destroy(scanner); }

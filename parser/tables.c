@@ -1,0 +1,106 @@
+// The unwind information that the input already has: directives, hand-written tables and exception tables.
+#include "parser/builder.h"
+
+enum { DW_CFA_GNU_ARGS_SIZE = 0x2e };
+
+typedef struct {
+  const char *name;
+  UnwindFamily family;
+  UnwindRole role;
+} UnwindDirective;
+
+// Any other `.cfi_` or `.seh_` directive is a rule.
+static const UnwindDirective directives[] = {
+    {".cfi_startproc", UNWIND_DWARF, UNWIND_OPEN},
+    {".cfi_endproc", UNWIND_DWARF, UNWIND_CLOSE},
+    {".cfi_personality", UNWIND_DWARF, UNWIND_HANDLER},
+    {".cfi_personality_id", UNWIND_DWARF, UNWIND_HANDLER},
+    {".cfi_lsda", UNWIND_DWARF, UNWIND_HANDLER},
+    {".cfi_b_key_frame", UNWIND_DWARF, UNWIND_HANDLER},
+    {".cfi_mte_tagged_frame", UNWIND_DWARF, UNWIND_HANDLER},
+    {".cfi_signal_frame", UNWIND_DWARF, UNWIND_SIGNAL_FRAME},
+    {".fnstart", UNWIND_EHABI, UNWIND_OPEN},
+    {".fnend", UNWIND_EHABI, UNWIND_CLOSE},
+    {".save", UNWIND_EHABI, UNWIND_RULE},
+    {".vsave", UNWIND_EHABI, UNWIND_RULE},
+    {".pad", UNWIND_EHABI, UNWIND_RULE},
+    {".setfp", UNWIND_EHABI, UNWIND_RULE},
+    {".movsp", UNWIND_EHABI, UNWIND_RULE},
+    {".unwind_raw", UNWIND_EHABI, UNWIND_RULE},
+    {".cantunwind", UNWIND_EHABI, UNWIND_RULE},
+    {".personality", UNWIND_EHABI, UNWIND_HANDLER},
+    {".personalityindex", UNWIND_EHABI, UNWIND_HANDLER},
+    {".handlerdata", UNWIND_EHABI, UNWIND_HANDLER_DATA},
+    {".seh_proc", UNWIND_SEH, UNWIND_OPEN},
+    {".seh_endproc", UNWIND_SEH, UNWIND_CLOSE},
+    {".seh_handler", UNWIND_SEH, UNWIND_HANDLER},
+    {".seh_handlerdata", UNWIND_SEH, UNWIND_HANDLER_DATA},
+    {".seh_pushframe", UNWIND_SEH, UNWIND_SIGNAL_FRAME},
+    {".seh_trap_frame", UNWIND_SEH, UNWIND_SIGNAL_FRAME},
+    {".seh_context", UNWIND_SEH, UNWIND_SIGNAL_FRAME},
+    {".seh_ec_context", UNWIND_SEH, UNWIND_SIGNAL_FRAME},
+    {".seh_clear_unwound_to_call", UNWIND_SEH, UNWIND_SIGNAL_FRAME},
+};
+
+static NameTable directive_table = NAME_TABLE(directives);
+
+static void note_arguments_size(Builder *builder, const Statement *statement, Item *item) {
+  Text rest = statement->arguments;
+  int64_t byte = 0;
+  if (!builder_evaluate(builder, text_take_field(&rest), statement->offset, &byte) ||
+      byte != DW_CFA_GNU_ARGS_SIZE)
+    return;
+  item->unwind.role = UNWIND_ARGUMENTS_SIZE;
+  for (int shift = 0;
+       shift < 28 && builder_evaluate(builder, text_take_field(&rest), statement->offset, &byte); shift += 7)
+    item->unwind.arguments_size |= (int32_t)(byte & 0x7f) << shift;
+}
+
+bool tables_take_directive(Builder *builder, Text name, const Statement *statement) {
+  const UnwindDirective *found = name_table_find(&directive_table, name);
+  UnwindDirective directive = found ? *found : (UnwindDirective){NULL, UNWIND_DWARF, UNWIND_RULE};
+  if (!found && text_starts_with(name, ".seh_")) directive.family = UNWIND_SEH;
+  else if (!found && !text_starts_with(name, ".cfi_")) return false;
+  if (directive.family == UNWIND_SEH) foreign_unless_format(builder, statement, FORMAT_COFF);
+  if (directive.family == UNWIND_EHABI) foreign_check_directive(builder, name, statement);
+  if (text_is(name, ".cfi_def_cfa")) foreign_check_cfi_register(builder, statement);
+
+  // EHABI's handler data runs up to `.fnend`, which returns to the code.
+  bool after_data = directive.role == UNWIND_CLOSE && builder_section(builder)->kind == SECTION_EXCEPTIONS;
+  if (after_data) section_return(builder, statement, RETURN_PREVIOUS);
+  if (!builder_in_code(builder)) return true;
+  Item *item = builder_add_item(builder, ITEM_UNWIND, statement, 0);
+  item->unwind.family = (uint8_t)directive.family;
+  item->unwind.role = (uint8_t)directive.role;
+  if (text_is(name, ".cfi_escape")) note_arguments_size(builder, statement, item);
+  if (directive.role == UNWIND_HANDLER_DATA)
+    section_enter(builder, text_of(directive.family == UNWIND_SEH ? ".xdata" : ".ARM.extab"));
+  return true;
+}
+
+// A table names where its code starts by an address. In `.pdata` the end's address follows.
+static void note_described_code(Builder *builder, const Operand *value) {
+  bool is_address = value->symbol && !(value->subtracted && value->subtracted->section);
+  bool is_start = is_address && !builder->after_range_start;
+  if (is_start) value->symbol->flags |= SYMBOL_IN_EH_FRAME;
+  builder->after_range_start = is_start && value->symbol->section;
+}
+
+// A call-site record is `start - function`, `end - start`, `pad - function`.
+static void note_call_site(Builder *builder, const Operand *pad) {
+  const Operand *start = &builder->recent_distances[0];
+  const Operand *length = &builder->recent_distances[1];
+  if (start->symbol && length->symbol && pad->symbol && length->subtracted == start->symbol &&
+      pad->subtracted == start->subtracted && !pad->symbol->call_site)
+    pad->symbol->call_site = start->symbol;
+  builder->recent_distances[0] = *length;
+  builder->recent_distances[1] = *pad;
+}
+
+void tables_take_value(Builder *builder, Text text, uint32_t offset) {
+  bool is_plain = !text.length || is_digit(text.start[0]) || text.start[0] == '"';
+  Operand value =
+      is_plain && !text_contains(text, "-") ? (Operand){0} : builder_expression(builder, text, offset);
+  if (builder_section(builder)->kind == SECTION_EH_FRAME) note_described_code(builder, &value);
+  else note_call_site(builder, &value);
+}
