@@ -181,12 +181,20 @@ static void drop_small_constants(State *state) {
   }
 }
 
+// A stack switch begins where it loads the first preserved register for the other stack.
+static void widen_stack_switch(Analysis *analysis, const Block *block, const Row *declined) {
+  for (size_t i = block->first; i < block->end; i++)
+    for (size_t j = 0; j < analysis->rows[i]->place_count; j++)
+      if (analysis->rows[i]->places[j].kind == PLACE_LOST) analysis->rows[i] = declined;
+}
+
 static void visit(Analysis *analysis, Block *block) {
   State state;
   Outcome outcome;
   block->recovered = 0;
   const Row *row = run_from_start(analysis, block, &state, &outcome);
   if (outcome.ending == ENDS_IN_RETURN) check_return(analysis, block, &state, &outcome);
+  if (row->decline == DECLINE_NO_CALLER) widen_stack_switch(analysis, block, row);
   if (!analysis->keeps_constants) drop_small_constants(&state);
   if (outcome.ending == ENDS_IN_JUMP_AWAY || outcome.runs_off)
     block->departure =
