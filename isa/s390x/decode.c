@@ -1,0 +1,175 @@
+// Decodes s390x machine code. An instruction of 2, 4 or 6 bytes is held in the top of 48 bits.
+#include "isa/s390x/s390x.h"
+#include "isa/word_decoder.h"
+
+#include <capstone/capstone.h>
+#include <stdio.h>
+
+// Capstone 4 knows few instructions beyond those that compilers used in 2014. Where it fails, the first of
+// these that fits spells the instruction, or one that has the same effect. In `bits`, a dot is any digit; in
+// `operands`, a letter stands for a digit of the instruction, from `a` for the first.
+// clang-format off
+static const struct {
+  const char *bits, *mnemonic, *operands;
+} stand_ins[] = {
+    {"05", "balr", "c,d"}, {"06", "bctr", "c,d"}, {"0a", "svc", "c*16+d"},
+    {"45", "bal", "c,0(d,e)"}, {"46", "bct", "c,0(d,e)"}, {"47", "bc", "c,0(d,e)"}, {"4d", "bas", "c,0(d,e)"},
+    {"84", "brxh", "c,d,0"}, {"85", "brxle", "c,d,0"}, {"86", "bxh", "c,d,0(e)"}, {"87", "bxle", "c,d,0(e)"},
+    {"90", "stm", "c,d,0(e)"}, {"98", "lm", "c,d,0(e)"},
+    {"b946", "bctgr", "g,h"}, {"c6.0", "exrl", "c,0"}, {"cc.6", "brcth", "c,0"},
+    {"e3........46", "bctg", "c,0(d,e)"}, {"e3........47", "bic", "c,0(d,e)"},
+    {"eb........44", "bxhg", "c,d,0(e)"}, {"eb........45", "bxleg", "c,d,0(e)"},
+    {"eb........96", "lmh", "c,d,0(e)"}, {"eb........98", "lmy", "c,d,0(e)"},
+    {"ec........44", "brxhg", "c,d,0"}, {"ec........45", "brxlg", "c,d,0"},
+    {"ec........6.", "cgrj", "c,d,i,0"}, {"ec........76", "crj", "c,d,i,0"}, {"ec........77", "crj", "c,d,i,0"},
+    {"ec........7c", "cij", "c,0,d,0"}, {"ec........7d", "cij", "c,0,d,0"},
+    {"ec........7e", "cij", "c,0,d,0"}, {"ec........7f", "cij", "c,0,d,0"},
+    {"ec........d9", "aghik", "c,d,-e*4096"}, {"ec........db", "aghik", "c,d,-e*4096"},
+    {"b9e8", "agrk", "g,h,e"}, {"b9ea", "agrk", "g,h,e"}, {"b9e9", "sgrk", "g,h,e"}, {"b9eb", "sgrk", "g,h,e"},
+    {"0c", "bassm", "c,d"}, {"eb........90", "stmy", "c,d,0(e)"},
+    {"ec........e.", "cgrb", "c,d,i,0(e)"},
+    {"ec........f6", "crb", "c,d,i,0(e)"}, {"ec........f7", "crb", "c,d,i,0(e)"},
+    {"ec........f.", "cib", "c,0,d,0(e)"},
+
+    {"e3........2.", "c", ""}, {"e3........3f", "c", ""}, {"e3........8e", "c", ""},
+    {"e3........49", "c", ""}, {"e3........4d", "c", ""}, {"ec........7.", "c", ""},
+    {"b960", "c", ""}, {"b961", "c", ""}, {"b972", "c", ""}, {"b973", "c", ""},
+    {"b9cd", "c", ""}, {"b9cf", "c", ""}, {"b9dd", "c", ""}, {"b9df", "c", ""},
+    {"b96", "l", "g"}, {"b97", "l", "g"}, {"b9c", "l", "g"}, {"b9d", "l", "g"}, {"b9e", "l", "g"}, {"b9f", "l", "g"},
+    {"b917", "l", "g"}, {"bf", "l", "c"}, {"8b", "l", "c"}, {"e3", "l", "c"}, {"ec", "l", "c"},
+    {"eb........0b", "l", "c"}, {"eb........80", "l", "c"}, {"eb........81", "l", "c"},
+    {"eb........dd", "l", "c"}, {"eb........e0", "l", "c"},
+    {"e7........21", "l", "c"}, {"e7........27", "l", "c"},
+    {"b39c", "l", "g"}, {"b39d", "l", "g"}, {"b39e", "l", "g"}, {"b398", "l", "g"}, {"b399", "l", "g"},
+    {"b39a", "l", "g"}, {"b3a8", "l", "g"}, {"b3a9", "l", "g"}, {"b3aa", "l", "g"}, {"b3ac", "l", "g"},
+    {"b3ad", "l", "g"}, {"b3ae", "l", "g"},
+    {"1c", "mr", "c"}, {"1d", "mr", "c"}, {"5c", "mr", "c"}, {"5d", "mr", "c"}, {"bb", "mr", "c"},
+    {"8c", "mr", "c"}, {"8d", "mr", "c"}, {"8e", "mr", "c"}, {"eb........3e", "mr", "c"},
+    {"0e", "mvcl", "c,d"}, {"0f", "mvcl", "c,d"}, {"a8", "mvcl", "c,d"}, {"a9", "mvcl", "c,d"},
+    {"44", "c", ""}, {"b2", "c", ""}, {"b3", "c", ""}, {"bd", "c", ""}, {"be", "c", ""}, {"d", "c", ""},
+    {"e5", "c", ""}, {"e6", "c", ""}, {"e7", "c", ""}, {"eb", "c", ""}, {"ed", "c", ""},
+};
+// clang-format on
+
+static unsigned digit_at(uint64_t word, size_t index) { return word >> (44 - 4 * index) & 15; }
+
+static bool fits(uint64_t word, const char *bits) {
+  for (size_t i = 0; bits[i]; i++)
+    if (bits[i] != '.' && bits[i] != "0123456789abcdef"[digit_at(word, i)]) return false;
+  return true;
+}
+
+enum { SPELLING_ROOM = 32 };
+
+static bool spell_stand_in(uint64_t word, char *room, Disassembly *text) {
+  size_t row = 0;
+  while (row < COUNT_OF(stand_ins) && !fits(word, stand_ins[row].bits)) row++;
+  if (row == COUNT_OF(stand_ins)) return false;
+  size_t length = 0;
+  for (const char *next = stand_ins[row].operands; *next; next++)
+    if (*next < 'a') room[length++] = *next;
+    else
+      length += (size_t)snprintf(room + length, SPELLING_ROOM - length, "%u",
+                                 digit_at(word, (size_t)(*next - 'a')));
+  *text = (Disassembly){text_of(stand_ins[row].mnemonic), {room, length}};
+  return true;
+}
+
+// The part of an instruction that varies most. Its top bit stays in the key where it may be a sign, so that
+// the rest adds to it either way.
+typedef struct {
+  uint64_t cleared;
+  int32_t operand;
+  bool is_amount; // the effects take the operand
+} Variable;
+
+#define BITS(high, low) REGISTER_RANGE(low, high)
+
+static Variable amount(uint64_t word, unsigned high, unsigned low, uint64_t ignored) {
+  return (Variable){BITS(high, low) | ignored, (int32_t)word_field(word, high, low), true};
+}
+
+static Variable distance(uint64_t word, unsigned low, uint64_t ignored) {
+  return (Variable){BITS(31, low) | ignored, (int32_t)(2 * (uint32_t)word_signed_field(word, 31, low)),
+                    false};
+}
+
+static Variable long_displacement(uint64_t word) {
+  Variable variable = amount(word, 27, 16, BITS(15, 8));
+  variable.operand += word_signed_field(word, 15, 8) * 4096;
+  return variable;
+}
+
+static Variable variable_of_ec(uint64_t word) {
+  unsigned second = word & 0xff;
+  if (second == 0x44 || second == 0x45 || second == 0x64 || second == 0x65 || second == 0x76 ||
+      second == 0x77)
+    return distance(word, 16, 0);
+  if ((second & 0xfc) == 0x7c) return distance(word, 16, BITS(15, 8));
+  if (second >= 0xe0) return (Variable){0};
+  return amount(word, 30, 16, second >> 4 == 5 ? BITS(15, 8) : 0);
+}
+
+static Variable variable_of(uint64_t word) {
+  unsigned opcode = (unsigned)(word >> 40), minor = digit_at(word, 3);
+  switch (opcode) {
+  case 0x84:
+  case 0x85: return distance(word, 16, 0);
+  case 0xa5:
+  case 0xb2:
+  case 0xb3:
+  case 0xb9: return (Variable){0};
+  case 0xa7: return minor >= 4 && minor <= 7 ? distance(word, 16, 0) : amount(word, 30, 16, 0);
+  case 0xc0: return minor == 0 || minor == 4 || minor == 5 ? distance(word, 0, 0) : amount(word, 30, 0, 0);
+  case 0xc2: {
+    Variable variable = amount(word, 30, 0, 0);
+    if (minor == 4) variable.operand = -variable.operand; // slgfi
+    return variable;
+  }
+  case 0xc4:
+  case 0xc6: return distance(word, 0, 0);
+  case 0xcc: return minor == 6 ? distance(word, 0, 0) : amount(word, 30, 0, 0);
+  case 0xe3:
+  case 0xeb: return long_displacement(word);
+  case 0xec: return variable_of_ec(word);
+  case 0xed: return (word & 0xfc) == 0x64 ? long_displacement(word) : amount(word, 27, 16, 0);
+  case 0xe6:
+  case 0xe7: return (Variable){.cleared = BITS(27, 8)};
+  default: return opcode < 0x40 ? (Variable){0} : amount(word, 27, 16, BITS(15, 0));
+  }
+}
+
+static const Operation *translate(Decoder *decoder, uint64_t word, size_t size, bool takes_amount) {
+  uint64_t bytes = __builtin_bswap64(word << 16);
+  char room[SPELLING_ROOM];
+  Description description;
+  description_start(&description);
+  Disassembly text;
+  if (word_disassemble(decoder, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, (const uint8_t *)&bytes, size, &text) ||
+      spell_stand_in(word, room, &text))
+    s390x_describe(decoder->target, decoder->parser, text.mnemonic, text.arguments, 0, &description);
+  else
+    description.operation =
+        (Operation){.via = NO_REGISTER, .flags = OPERATION_IMPLAUSIBLE, .clobbers = REGISTER_RANGE(R0, R5)};
+  for (size_t i = 0; i < description.operation.effect_count; i++)
+    description.effects[i].operand_scale = takes_amount;
+  return description_keep(&description, &decoder->arena);
+}
+
+bool s390x_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *mode,
+                  Instruction *instruction) {
+  (void)mode;
+  static const uint8_t sizes[] = {2, 4, 4, 6};
+  size_t size = sizes[bytes[0] >> 6];
+  if (available < size || bytes[0] == 0) return false;
+  uint64_t word = word_read(bytes, size, true) << (48 - 8 * size);
+  Variable variable = variable_of(word);
+  // `j .+2` is a trap, so that distance stays.
+  uint64_t key = variable.operand == 2 && !variable.is_amount ? word : word & ~variable.cleared;
+  CachedWord *cached = word_cache_entry(decoder, key);
+  if (!cached->operation) cached->operation = translate(decoder, key, size, variable.is_amount);
+  instruction->operation = cached->operation;
+  instruction->operand = variable.operand;
+  instruction->size = (uint8_t)size;
+  return true;
+}

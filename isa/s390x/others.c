@@ -1,0 +1,87 @@
+// Which registers the rest of s390x's instructions write. The names are regular enough to go by patterns.
+#include "isa/s390x/s390x.h"
+
+#include <fnmatch.h>
+
+typedef enum {
+  NOTHING,
+  GENERAL,      // the first operand
+  GENERAL_PAIR, // and the odd register after it
+  TWO_GENERALS, // the first two operands
+  TWO_PAIRS,
+  FLOAT,
+  FLOAT_PAIR, // an extended float, in two registers that are two apart
+  VECTOR_RANGE,
+} Writes;
+
+// The first pattern that matches decides; each opens with a letter. With none, it is GENERAL.
+static const struct {
+  Writes writes;
+  const char *patterns;
+} rules[] = {
+    {GENERAL_PAIR,
+     "d dr dl dlr dlg dlgr dsg* m mr mfy mg mgrk ml mlr mlg mlgr flogr sld[al] srd[al] lpq lpd lpdg "
+     "cds cds[gy] c[su]xtr"},
+    {TWO_PAIRS, "mvcl* clcl* cmpsc cu[1-4]* cuse cutfu cuutf cksm km* k[il]md kdsa prno ppno dfltcc sortl"},
+    {TWO_GENERALS, "mvst clst srst srstu epsw tre tro[ot] trt[ote]"},
+    {GENERAL, "cs csy csg cvb* c[fg][dex]r c[fg][dex][bt]r* cl[fg][dex][bt]r c[su]dtr vlgv* vcvb* tb"},
+    {FLOAT_PAIR, "cx[fglsu]* cx[pz]t ax* dx* mx* sx* fix* l[cnpt]x* lx[der]* lzxr "
+                 "sqx* iextr qaxtr rrxtr s[lr]xt my myr may mayr"},
+    {FLOAT, "c[de][fgl]* cd[su]tr cd[pz]t cpsdr th[de]* tb[de]*"},
+    {VECTOR_RANGE, "vlm"},
+    {NOTHING, "vst vst[eblm]* vstrl* vsce* vtm vtp vec vec[bhfgl]* vcp wf[ck] wf[ck][dsx]b"},
+    {NOTHING, "c* t* k* st* ntstg srnm* ex pfd* bpp bprp ppa sfpc sfasr spm sar lam* lctl* niai lgsc diag"},
+    {NOTHING, "mv* ni niy nc oi oiy oc xi xiy asi alsi"},
+    {FLOAT,
+     "v* w* a[de]* d[de]* m[de]* sd* se se[br]* a[uw]* s[uw] s[uw]r fi* h[de]r l[cnpt][de]* l[de]* lz[de]r "
+     "m[as][de]* may* my* sq* di[de]br iedtr qadtr rrdtr s[lr]dt"},
+};
+
+static bool matches_any(Text name, const char *patterns) {
+  for (const char *start = patterns, *end = NULL; *start; start = end + (*end != 0)) {
+    end = strchrnul(start, ' ');
+    if (*start != name.start[0]) continue;
+    char pattern[24] = {0};
+    memcpy(pattern, start, (size_t)(end - start));
+    if (fnmatch(pattern, name.start, 0) == 0) return true;
+  }
+  return false;
+}
+
+static Writes classify(Text name) {
+  for (size_t i = 0; i < COUNT_OF(rules); i++)
+    if (matches_any(name, rules[i].patterns)) return rules[i].writes;
+  return GENERAL;
+}
+
+static RegisterSet written_at(const S390xStatement *statement, size_t index, uint8_t bank, unsigned partner) {
+  uint8_t reg = s390x_register(statement, index, bank);
+  return reg == NO_REGISTER ? 0 : REGISTER_BIT(reg) | REGISTER_BIT(reg | partner);
+}
+
+static RegisterSet written_by(Writes writes, const S390xStatement *statement) {
+  uint8_t low = s390x_register(statement, 0, F0), high = s390x_register(statement, 1, F0);
+  switch (writes) {
+  case NOTHING: break;
+  case GENERAL: return written_at(statement, 0, R0, 0);
+  case GENERAL_PAIR: return written_at(statement, 0, R0, 1);
+  case TWO_GENERALS: return written_at(statement, 0, R0, 0) | written_at(statement, 1, R0, 0);
+  case TWO_PAIRS: return written_at(statement, 0, R0, 1) | written_at(statement, 1, R0, 1);
+  case FLOAT: return written_at(statement, 0, F0, 0);
+  case FLOAT_PAIR: return written_at(statement, 0, F0, 2);
+  case VECTOR_RANGE:
+    return low == NO_REGISTER ? 0 : REGISTER_RANGE(low, high == NO_REGISTER ? F0 + 15 : high);
+  }
+  return 0;
+}
+
+void s390x_read_other(Text name, const S390xStatement *statement) {
+  if (text_is(name, ".insn")) { // `.insn format, bits, operands`
+    statement->description->operation.clobbers |= written_at(statement, 2, R0, 0) & S390X_SCRATCH;
+    return;
+  }
+  statement->description->operation.clobbers |= written_by(classify(name), statement);
+  const Operand *first = s390x_operand(statement, 0);
+  if (!first->base.size && (first->symbol || (first->flags & OPERAND_MALFORMED)))
+    statement->description->origin = ODD;
+}
