@@ -5,7 +5,7 @@ from collections import namedtuple
 Call = namedtuple("Call", "return_address stack preserved outer")
 
 _X86_PREFIXES = bytes([0x2e, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3, *range(0x40, 0x50)])
-_LONGEST_STEP = 15
+_LONGEST_X86_INSTRUCTION = 15
 
 
 class ShadowStack:
@@ -41,8 +41,10 @@ class ShadowStack:
             self.call = self._open.pop((pc, stack)).outer
         elif self.call and pc == self.call.return_address and stack > self.call.stack:  # the callee popped
             self._leave()
-        elif not 0 <= pc - source <= _LONGEST_STEP and self._function_at(pc) != self._function_at(source):
-            self._follow_jump(pc, stack)
+        elif self.call and stack > self.call.stack:
+            self._abandon(stack)
+        elif self.call and stack == self.call.stack and self._has_landed_in_caller(source):
+            self._leave()
 
     def _leave(self):
         self._open.pop((self.call.return_address, self.call.stack), None)
@@ -53,7 +55,7 @@ class ShadowStack:
         if machine.link_register is None:
             if pushed != machine.word:
                 return False
-            code = tracee.read(source, _LONGEST_STEP).lstrip(_X86_PREFIXES)
+            code = tracee.read(source, _LONGEST_X86_INSTRUCTION).lstrip(_X86_PREFIXES)
             if code[0] != 0xe8 and not (code[0] == 0xff and code[1] >> 3 & 7 == 2):
                 return False
             following = self._state.load(tracee.registers[machine.stack_pointer])
@@ -66,17 +68,17 @@ class ShadowStack:
         # A call to the next instruction only reads the program counter, unless a function starts there.
         return tracee.pc != following or self._function_at(following) != self._function_at(source)
 
-    def _follow_jump(self, pc, stack):
-        """Drops the calls that an exception or a longjmp has abandoned."""
-        function, abandoned, call = self._function_at(pc), [], self.call
+    def _abandon(self, stack):
+        """Drops the calls whose frames an exception or a longjmp has cut off, unless this is another stack."""
+        call = self.call
         while call and call.stack <= stack:
-            abandoned.append(call)
             call = call.outer
-        if not abandoned or not call:  # the latter is a switch to another stack
-            return
-        # A tail call also has the caller's stack pointer, but does not land in the middle of the caller.
-        lands_in_caller = (
-            function and pc != function.start and function == self._function_at(abandoned[-1].return_address - 1))
-        if lands_in_caller or abandoned[0].stack < stack:
-            for _ in abandoned:
-                self._leave()
+        while call and self.call is not call:
+            self._leave()
+
+    def _has_landed_in_caller(self, source):
+        """As at a landing pad. A tail call also has the caller's stack pointer, but goes to an entry."""
+        pc = self._tracee.pc
+        function = self._function_at(pc)
+        return (function and pc != function.start and function != self._function_at(source)
+                and function == self._function_at(self.call.return_address - 1))
