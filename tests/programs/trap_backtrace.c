@@ -12,7 +12,7 @@ int subject(void);
 int main(void);
 
 static uintptr_t stack_in_main;
-static volatile int walks, lost;
+static volatile int is_running, walks, lost;
 
 static _Unwind_Reason_Code find_main(struct _Unwind_Context *context, void *stack) {
   if (_Unwind_GetRegionStart(context) != (uintptr_t)main) return _URC_NO_REASON;
@@ -28,6 +28,7 @@ __attribute__((noinline)) static uintptr_t walk(void) {
 
 static void on_trap(int number) {
   (void)number;
+  if (!is_running) return;
   walks++;
   if (walk() != stack_in_main) lost++;
 }
@@ -39,7 +40,9 @@ int main(void) {
   sigaction(SIGTRAP, &action, NULL);
   stack_in_main = walk();
   set_flags(TRAP_FLAG);
+  is_running = 1;
   int status = subject();
+  is_running = 0;
   set_flags(0);
   printf("%d %d\n", walks, lost);
   return status;
