@@ -48,10 +48,11 @@ class X86_64Test(TestCase):
             return [int(word) for word in run(self.link(text, libc=True, unjudged=driver).path).stdout.split()]
 
         # Under these names, the C library's functions do not stand in for the program's.
-        renames = ["-Dmain=subject", "-Dmemset=own_memset", "-Dmemcpy=own_memcpy"]
+        # Position-independent i386 code would use the library's PC thunk, which has no table.
+        flags = ["-Dmain=subject", "-Dmemset=own_memset", "-Dmemcpy=own_memcpy", "-fno-pie"]
         for compiler in ("gcc", "clang"):
             with self.subTest(compiler):
-                text = strip_unwind(self.compile(FRAMES, "-O2", *renames, compiler=compiler))
+                text = strip_unwind(self.compile(FRAMES, "-O2", *flags, compiler=compiler))
                 walks, losses = walks_and_losses(text)
                 self.assertGreater(losses, 1000)
                 self.assertEqual(walks_and_losses(self.inject(text)), [walks, 0])
