@@ -1,10 +1,12 @@
 #include "isa/isa.h"
 
+#include "isa/aarch64/aarch64.h"
 #include "isa/x86/x86.h"
 
 const Isa *const all_isas[] = {
     &isa_x86_64,
     &isa_i386,
+    &isa_aarch64,
     NULL,
 };
 
