@@ -7,6 +7,7 @@ bool filter_run(Filter *filter, const Options *options) {
   Diagnostics *diagnostics = &filter->diagnostics;
   diagnostics->source = program->source = &filter->source;
   program->target = &options->target;
+  program->checks_tables = options->task == TASK_CHECK;
   Text text = {filter->source.text, filter->source.length};
   if (text_starts_with(text, "\xff\xfe") || text_starts_with(text, "\xfe\xff"))
     diagnose(diagnostics, &wide_text, 0, "this is UTF-16 text, which no assembler reads");

@@ -84,6 +84,18 @@ static void seed_entries(Analysis *analysis, bool doubts_entry) {
   solve_seed(analysis, 0, &state);
 }
 
+// A function that is being checked says how it is entered: by a call, unless its table opens with a rule.
+static bool claims_plain_entry(const Analysis *analysis) {
+  const Function *function = analysis->listing.parts.items->function;
+  if (!analysis->program->checks_tables || function->under_blanket) return false;
+  for (uint32_t i = function->region_start; i < function->region_end && i < analysis->instructions->item;
+       i++) {
+    const Item *item = &function->section->items.items[i];
+    if (item->kind == ITEM_UNWIND && item->unwind.role == UNWIND_RULE) return false;
+  }
+  return true;
+}
+
 static void solve(Analysis *analysis) {
   analysis->patience = LEAST_PATIENCE + PATIENCE_FACTOR * (int64_t)analysis->count;
   bool doubts_entry = false;
@@ -97,7 +109,8 @@ static void solve(Analysis *analysis) {
     graph_build(analysis);
     seed_entries(analysis, doubts_entry);
     solve_flow(analysis);
-    if (analysis->is_overdrawn && !analysis->has_clean_return && !doubts_entry)
+    if (analysis->is_overdrawn && !analysis->has_clean_return && !doubts_entry &&
+        !claims_plain_entry(analysis))
       analysis->must_restart = doubts_entry = true;
     orphans_solve(analysis);
   } while (analysis->must_restart);
@@ -164,6 +177,7 @@ void analysis_run(Analysis *analysis, const Function *function, const Habits *ha
   analysis->previous_call = arena_allocate(&analysis->arena, count * sizeof(int32_t));
   if (analysis->machine.convention != habits->convention) {
     machine_start(&analysis->machine, isa, habits->convention);
+    analysis->machine.keeps_popped = analysis->program->checks_tables;
     analysis->entry_row =
         row_keep(row_at_entry(isa, habits->convention, &analysis->arena), NULL, &analysis->decoder.arena);
   }

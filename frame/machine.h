@@ -28,6 +28,7 @@ typedef struct {
   RegisterSet pointers; // the stack and frame pointers
   unsigned touched;     // since it was last cleared
   uint8_t compared;     // the register that the stack pointer was last compared with
+  bool keeps_popped;    // slots outlive their pop, as other people's tables go on naming them
   bool probing;         // loads from untouched stack memory give BASE_CONTENT values
 } Machine;
 

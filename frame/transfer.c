@@ -54,7 +54,8 @@ static void write_register(Machine *machine, State *state, uint8_t reg, Value va
       lose_stack_pointer(machine, state, why, index);
     if (!value_is_on_stack(value)) value = value_at(anchor_after(index), 0);
     machine->compared = NO_REGISTER;
-    if (!machine->probing && !is_below(value, old)) release_slots(machine, state, old, value);
+    if (!machine->probing && !machine->keeps_popped && !is_below(value, old))
+      release_slots(machine, state, old, value);
   }
   if (registers_have(machine->pointers, reg) || is_entry_value(old) || is_entry_value(value))
     machine->touched |= TOUCHED_FRAME;

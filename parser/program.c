@@ -30,6 +30,7 @@ const Function *function_at_address(const Program *program, const Section *secti
 void program_free(Program *program) {
   VECTOR_EACH (section, program->sections) {
     VECTOR_FREE((*section)->items);
+    VECTOR_FREE((*section)->unwind_operands);
     VECTOR_FREE((*section)->bytes);
   }
   VECTOR_FREE(program->sections);

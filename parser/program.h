@@ -71,6 +71,12 @@ typedef struct {
   };
 } Item;
 
+// An ITEM_UNWIND's operands, with the values that their symbols had at that point. Only rules have any.
+typedef struct {
+  uint32_t item, count;
+  const Operand *operands;
+} UnwindOperands;
+
 // One subsection of a section.
 struct Section {
   Text name;
@@ -90,6 +96,7 @@ struct Section {
   uint64_t address;   // of the next item
   uint64_t alignment; // what the lower half of `address` is known to be measured from
   size_t first_function, function_count;
+  VECTOR(UnwindOperands) unwind_operands; // of each ITEM_UNWIND, if Program.checks_tables
 };
 
 typedef struct Function Function;
@@ -119,6 +126,7 @@ typedef struct {
   VECTOR(Function) functions; // by section, in layout order
   Arena arena;
   Text identification;       // the last `.ident`
+  bool checks_tables;        // set before parsing: keep what --check needs
   bool names_its_source;     // has a `.file`
   bool chooses_cfi_sections; // has a `.cfi_sections`
 } Program;

@@ -56,6 +56,24 @@ static void note_arguments_size(Builder *builder, const Statement *statement, It
     item->unwind.arguments_size |= (int32_t)(byte & 0x7f) << shift;
 }
 
+static void keep_operands(Builder *builder, Text rest) {
+  Section *section = builder_section(builder);
+  VECTOR(Operand) all = {0};
+  while (rest.length) {
+    Text field = rest;
+    if (rest.start[0] == '{') rest.length = 0;
+    else field = text_take_field(&rest);
+    Operands parsed;
+    parse_operands(builder->parser, field, builder->mode, &parsed);
+    VECTOR_PUSH(all, parsed.count ? parsed.items[0] : (Operand){.flags = OPERAND_OPAQUE});
+  }
+  operand_parser_take_notes(builder->parser);
+  UnwindOperands kept = {(uint32_t)section->items.count - 1, (uint32_t)all.count, NULL};
+  if (all.count) kept.operands = arena_copy(&builder->program->arena, all.items, all.count * sizeof(Operand));
+  VECTOR_PUSH(section->unwind_operands, kept);
+  VECTOR_FREE(all);
+}
+
 bool tables_take_directive(Builder *builder, Text name, const Statement *statement) {
   const UnwindDirective *found = name_table_find(&directive_table, name);
   UnwindDirective directive = found ? *found : (UnwindDirective){NULL, UNWIND_DWARF, UNWIND_RULE};
@@ -72,6 +90,8 @@ bool tables_take_directive(Builder *builder, Text name, const Statement *stateme
   Item *item = builder_add_item(builder, ITEM_UNWIND, statement, 0);
   item->unwind.family = (uint8_t)directive.family;
   item->unwind.role = (uint8_t)directive.role;
+  if (builder->program->checks_tables)
+    keep_operands(builder, directive.role == UNWIND_RULE ? statement->arguments : (Text){0});
   if (text_is(name, ".cfi_escape")) note_arguments_size(builder, statement, item);
   if (directive.role == UNWIND_HANDLER_DATA)
     section_enter(builder, text_of(directive.family == UNWIND_SEH ? ".xdata" : ".ARM.extab"));
