@@ -150,6 +150,8 @@ static void recover_from_return(Analysis *analysis, Block *block, State *state, 
   if (stack.scaled || outcome->taken != state || state->abandoned || state->trouble == DECLINE_NO_CALLER ||
       !has_declined_row(analysis, block))
     return;
+  // That paths of different depths reach a return is what a check must find.
+  if (analysis->program->checks_tables && state->trouble == DECLINE_CONFLICT) return;
   block->recovered = stack.base;
   block->recovered_offset =
       (int32_t)((uint32_t)machine_entry_stack(&analysis->machine).offset - (uint32_t)stack.offset);
