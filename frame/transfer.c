@@ -163,6 +163,7 @@ static Value compute(const Machine *machine, const State *state, const Effect *e
   case EFFECT_SCALE:
     return offset == (int8_t)offset ? add_values(base, (Value){BASE_CONSTANT, (int8_t)offset, 0}, 1)
                                     : unknown;
+  case EFFECT_FROM_CFA: return machine->probing ? unknown : value_plus(value_at(BASE_CFA, 0), offset);
   case EFFECT_FORGET: return unknown;
   default: return compute_constant(state, effect, offset);
   }

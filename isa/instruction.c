@@ -47,3 +47,13 @@ Effect *effect_store(Description *description, uint8_t reg, uint8_t base, int64_
   effect->size = size;
   return effect;
 }
+
+bool operation_writes(const Operation *operation, uint8_t reg) {
+  for (size_t i = 0; i < operation->effect_count; i++) {
+    const Effect *effect = &operation->effects[i];
+    bool only_reads =
+        effect->kind == EFFECT_STORE || effect->kind == EFFECT_COMPARE || effect->kind == EFFECT_NEW_STACK;
+    if (effect->reg == reg && !only_reads) return true;
+  }
+  return registers_have(operation->clobbers, reg);
+}

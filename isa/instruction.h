@@ -37,6 +37,7 @@ typedef enum {
   EFFECT_SHIFT,     // reg = base << offset, for constants
   EFFECT_INSERT,    // `size` bits of reg, from bit `other` up, become offset; for constants
   EFFECT_ALIGN,     // reg = base, rounded down by an unknown amount
+  EFFECT_FROM_CFA,  // reg = the CFA + offset; for Isa.refine, where the code around shows it
   EFFECT_FORGET,    // reg = unknown, in order with the other effects
   EFFECT_LOAD,      // reg = the `size` bytes at base + other + offset; `other` may be NO_REGISTER
   EFFECT_STORE,     // the `size` bytes at base + other + offset = reg
@@ -152,6 +153,9 @@ static inline Effect *effect_set(Description *description, uint8_t reg, uint8_t 
 static inline void effect_clobber(Description *description, uint8_t reg) {
   if (reg < MAX_REGISTERS) description->operation.clobbers |= REGISTER_BIT(reg);
 }
+
+// By its effects or clobbers; what a call destroys does not count.
+bool operation_writes(const Operation *operation, uint8_t reg);
 
 static inline bool operation_goes_on(const Operation *operation) {
   return operation->flow <= FLOW_BRANCH || (operation->flags & OPERATION_CONDITIONAL);
