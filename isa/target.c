@@ -1,13 +1,9 @@
 #include "isa/isa.h"
 
-#include "isa/aarch64/aarch64.h"
-#include "isa/x86/x86.h"
+extern const Isa isa_x86_64, isa_i386, isa_aarch64, isa_riscv64, isa_riscv32, isa_mips, isa_s390x;
 
 const Isa *const all_isas[] = {
-    &isa_x86_64,
-    &isa_i386,
-    &isa_aarch64,
-    NULL,
+    &isa_x86_64, &isa_i386, &isa_aarch64, &isa_riscv64, &isa_riscv32, &isa_mips, &isa_s390x, NULL,
 };
 
 typedef struct {

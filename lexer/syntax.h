@@ -20,6 +20,7 @@ typedef struct {
   bool align_counts_bytes;     // `.align 8` means 8 bytes, not 2^8
   // Besides name characters, those between which a blank separates macro arguments. May be NULL.
   const char *extra_name_characters;
+  const char *private_prefix; // of labels that never reach the object file, besides `.L`; may be NULL
 } Syntax;
 
 static inline const char *syntax_separator(const Syntax *syntax) {

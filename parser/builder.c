@@ -212,7 +212,8 @@ void program_parse(Program *program, const ParseOptions *options, Diagnostics *d
   const Target *target = program->target;
   bool bare_prefix =
       target->format == FORMAT_MACHO || (target->format == FORMAT_COFF && target->isa->word_size == 4);
-  program->symbols.private_prefix = bare_prefix ? "L" : ".L";
+  const char *own_prefix = program->target->syntax.private_prefix;
+  program->symbols.private_prefix = own_prefix ? own_prefix : bare_prefix ? "L" : ".L";
   program->symbols.here.name = text_of(".");
   program->symbols.mention_flags = SYMBOL_MENTIONED;
   Builder builder = {

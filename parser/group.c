@@ -11,9 +11,10 @@ typedef struct {
   uint32_t described_until; // the end of the input's own detailed region that we are in
   Function current;
   bool is_open, has_content;
-  bool falls_through;     // from the last item, for certain
-  uint32_t cluster_start; // the first of the labels since the last bytes
-  uint32_t extent_end;    // where the function's `.size` ends it, or 0
+  bool falls_through;       // from the last item, for certain
+  const Operation *delayed; // the last item, if the next is its delay slot
+  uint32_t cluster_start;   // the first of the labels since the last bytes
+  uint32_t extent_end;      // where the function's `.size` ends it, or 0
 } Grouping;
 
 static void close_function(Grouping *grouping, uint32_t end) {
@@ -97,8 +98,10 @@ static void take_bytes(Grouping *grouping, uint32_t index, const Item *item) {
   grouping->current.has_mnemonics |= is_mnemonic;
   grouping->has_content = true;
   const Operation *operation = is_mnemonic ? item->instruction.operation : NULL;
-  grouping->falls_through = operation && operation_goes_on(operation) && operation->flow != FLOW_CALL &&
-                            !(operation->flags & OPERATION_PADDING);
+  const Operation *deciding = grouping->delayed ? grouping->delayed : operation;
+  grouping->falls_through = deciding && operation_goes_on(deciding) && deciding->flow != FLOW_CALL &&
+                            !(deciding->flags & OPERATION_PADDING);
+  grouping->delayed = operation && operation->flags & OPERATION_DELAYED ? operation : NULL;
 }
 
 static void follow_regions(Grouping *grouping, uint32_t index) {

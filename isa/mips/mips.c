@@ -53,7 +53,7 @@ static bool configure(Target *target, Text architecture) {
   target->big_endian = !text_ends_with(architecture, "el");
   if (!target->big_endian) architecture.length -= 2;
   target->convention = &o32_convention;
-  target->syntax = (Syntax){.comments = COMMENTS_HASH, .word_directive_size = 4};
+  target->syntax = (Syntax){.comments = COMMENTS_HASH, .word_directive_size = 4, .private_prefix = "$"};
   target->mode = text_ends_with(architecture, "r6") ? MODE_RELEASE_6 : 0;
   for (size_t i = 0; i < COUNT_OF(architectures); i++)
     if (text_is(architecture, architectures[i])) return target->format == FORMAT_ELF;
