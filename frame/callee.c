@@ -10,6 +10,20 @@ static bool is_start_of(Destination destination) {
   return function && function->section->items.items[function->first_item].address == destination.address;
 }
 
+// Compilers keep values in scratch registers across a PC thunk.
+static void note_thunk(const Analysis *analysis, const Listing *listing, CalleeSummary *summary) {
+  enum { LONGEST_THUNK = 2 };
+  uint8_t stack_pointer = analysis->machine.convention->stack_pointer;
+  for (size_t i = 0; i < listing->instructions.count && i < LONGEST_THUNK; i++) {
+    const Operation *operation = listing->instructions.items[i].operation;
+    if (operation_writes(operation, stack_pointer) || operation->flags & OPERATION_UNKNOWABLE) return;
+    for (uint8_t reg = 0; reg < analysis->machine.isa->register_count; reg++)
+      if (operation_writes(operation, reg)) summary->writes |= REGISTER_BIT(reg);
+    summary->is_thunk = operation->flow == FLOW_RETURN && summary->writes && !operation->pops;
+    if (operation->flow != FLOW_NEXT) return;
+  }
+}
+
 // Sets `tail` to a function that it jumps to, whose way of returning is its own.
 static CalleeSummary summarise(Analysis *analysis, const Function *function, const Function **tail) {
   Listing *listing = &analysis->callee_listing;
@@ -31,6 +45,7 @@ static CalleeSummary summarise(Analysis *analysis, const Function *function, con
                        operation->flags & OPERATION_UNKNOWABLE;
   }
   summary.returns |= !last || (operation_goes_on(last) && last->flow != FLOW_CALL);
+  note_thunk(analysis, listing, &summary);
   return summary;
 }
 
@@ -56,7 +71,7 @@ CalleeSummary callee_summary(Analysis *analysis, size_t call) {
   const Instruction *instruction = &analysis->instructions[call];
   uint16_t declared = instruction->operation->pops;
   if (declared || instruction->operation->flags & OPERATION_PRESERVING)
-    return (CalleeSummary){true, true, true, declared};
+    return (CalleeSummary){true, true, true, .pops = declared};
   Destination destination = listing_destination(&analysis->listing, call);
   return is_start_of(destination) && !destination.function->parent
              ? summary_of(analysis, destination.function, 0)
@@ -77,6 +92,13 @@ static bool precedes_landing_pad(const Analysis *analysis, size_t call) {
   return next < analysis->count && graph_landing_pad(analysis, next);
 }
 
+static void narrow_call(Analysis *analysis, Instruction *call, RegisterSet writes) {
+  Operation *narrow = arena_copy(&analysis->arena, call->operation, sizeof *narrow);
+  narrow->flags |= OPERATION_PRESERVING;
+  narrow->clobbers |= writes | REGISTER_BIT(analysis->machine.convention->return_address);
+  call->operation = narrow;
+}
+
 void callees_apply(Analysis *analysis) {
   bool may_pop = analysis->machine.convention->callees_may_pop;
   for (size_t i = 0; i < analysis->count; i++) {
@@ -85,6 +107,7 @@ void callees_apply(Analysis *analysis) {
     CalleeSummary summary =
         may_pop || may_hide_entry(analysis, i) ? callee_summary(analysis, i) : unknown_callee;
     if (may_pop) call->pops = summary.pops;
+    if (may_pop && summary.is_thunk) narrow_call(analysis, call, summary.writes);
     if (!summary.returns || (call->symbol && call->symbol->flags & SYMBOL_NO_RETURN) ||
         precedes_landing_pad(analysis, i))
       call->flags |= INSTRUCTION_NO_RETURN;

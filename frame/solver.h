@@ -48,7 +48,9 @@ typedef struct {
 
 typedef struct {
   bool is_known, returns, knows_pops;
+  bool is_thunk; // a few instructions that change nothing but `writes`
   uint16_t pops;
+  RegisterSet writes;
 } CalleeSummary;
 
 struct Analysis {
