@@ -2,43 +2,33 @@
 
 enum { LONGEST_NAME = 40 };
 
-static void read_operands(Directive *directive, OperandParser *parser, Mode mode, Arena *arena) {
-  VECTOR(Operand) all = {0};
-  Text rest = directive->arguments;
-  while (rest.length) {
-    Operands operands;
-    Text field = rest;
-    if (rest.start[0] == '{') rest.length = 0;
-    else field = text_take_field(&rest);
-    parse_operands(parser, field, mode, &operands);
-    VECTOR_PUSH(all, operands.count ? operands.items[0] : (Operand){.flags = OPERAND_OPAQUE});
+// The first record for an item at or past `item`.
+static const UnwindOperands *find_record(const Section *section, uint32_t item) {
+  size_t low = 0;
+  for (size_t high = section->unwind_operands.count; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (section->unwind_operands.items[middle].item < item) low = middle + 1;
+    else high = middle;
   }
-  directive->operand_count = all.count;
-  if (all.count) directive->operands = arena_copy(arena, all.items, all.count * sizeof(Operand));
-  VECTOR_FREE(all);
+  return &section->unwind_operands.items[low];
 }
 
 Directives directives_of(const Procedure *procedure, UnwindFamily family, Arena *arena) {
   const Function *function = procedure->function;
-  VECTOR(Directive) all = {0};
-  OperandParser *parser = operand_parser_create(procedure->program->target, NULL);
-  for (uint32_t i = function->region_start; i < function->region_end; i++) {
-    const Item *item = &function->section->items.items[i];
-    if (item->kind != ITEM_UNWIND || item->unwind.family != family) continue;
-    Directive directive = {
-        .arguments = item_text(procedure->program, item), .item = i, .role = item->unwind.role};
-    Text name = text_take_word(&directive.arguments);
-    directive.name = text_fold(name, arena_allocate(arena, LONGEST_NAME), LONGEST_NAME);
-    read_operands(&directive, parser, item->mode, arena);
-    VECTOR_PUSH(all, directive);
-  }
-  operand_parser_free(parser);
   Directives directives = {.procedure = procedure, .arena = arena};
-  if (all.count) {
-    directives.next = arena_copy(arena, all.items, all.count * sizeof(Directive));
-    directives.end = directives.next + all.count;
+  if (!function->region_end) return directives;
+  const UnwindOperands *record = find_record(function->section, function->region_start);
+  const UnwindOperands *end = find_record(function->section, function->region_end);
+  Directive *directive = arena_allocate(arena, (size_t)(end - record) * sizeof *directive);
+  directives.next = directive;
+  for (; record < end; record++) {
+    const Item *item = &function->section->items.items[record->item];
+    if (item->unwind.family != family) continue;
+    Text text = item_text(procedure->program, item);
+    Text name = text_fold(text_take_word(&text), arena_allocate(arena, LONGEST_NAME), LONGEST_NAME);
+    *directive++ = (Directive){name, text, record->operands, record->count, record->item, item->unwind.role};
   }
-  VECTOR_FREE(all);
+  directives.end = directive;
   return directives;
 }
 

@@ -19,20 +19,20 @@ static RegisterSet registers_to_recover(const Convention *convention) {
 }
 
 static FaultKind fault_of_decline(const Rules *rules, const Moment *moment) {
-  switch (moment->row->decline) {
-  case DECLINE_NO_CALLER:
-  case DECLINE_MAYBE_DATA: return FAULT_NONE;
-  case DECLINE_UNREACHED:
-  case DECLINE_UNREADABLE: return rules ? FAULT_UNKNOWN : FAULT_MISSING;
-  default: return rules ? FAULT_UNKNOWABLE : FAULT_MISSING;
-  }
+  Decline decline = moment->row->decline;
+  if (decline == DECLINE_NO_CALLER || decline == DECLINE_MAYBE_DATA) return FAULT_NONE;
+  if (!rules) return FAULT_MISSING;
+  if (decline == DECLINE_UNREACHED || decline == DECLINE_UNREADABLE) return FAULT_UNKNOWN;
+  // A table that changes as the stack pointer moves may know the amount, though we do not.
+  bool has_changed = memcmp(&rules->cfa, &moment->last_right, sizeof rules->cfa) != 0;
+  return decline == DECLINE_STACK_POINTER && has_changed ? FAULT_UNKNOWN : FAULT_UNKNOWABLE;
 }
 
 static Fault fault_in_registers(const Rules *rules, const Moment *moment, Value cfa) {
   const Convention *convention = moment->procedure->convention;
   RegisterSet wrong = 0;
   bool unreadable = false;
-  REGISTERS_EACH (reg, registers_to_recover(convention)) {
+  REGISTERS_EACH (reg, registers_to_recover(convention) & ~moment->excused) {
     Formula formula = declared_register(rules, convention, reg);
     if (formula.base == FORMULA_UNDEFINED) continue;
     if (values_equal(formula_evaluate(formula, moment->state, moment->lost, cfa),

@@ -26,7 +26,9 @@ typedef struct {
   const Procedure *procedure;
   const Row *row;
   const State *state;
-  RegisterSet lost; // during a call, what the callee may have destroyed
+  RegisterSet lost;    // during a call, what the callee may have destroyed
+  RegisterSet excused; // whose rules are not judged here
+  Formula last_right;  // the table's CFA where that was last seen to be right
 } Moment;
 
 Fault fault_in(const Rules *rules, const Moment *moment);

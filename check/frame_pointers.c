@@ -7,10 +7,10 @@
 #include "check/rules.h"
 
 static const Problem frame_skipped = {SEVERITY_WARNING, "frame-pointer-skips",
-                                      "build a frame record (-fno-omit-frame-pointer), or unwind by tables"};
+                                      "Build a frame record (-fno-omit-frame-pointer), or unwind by tables."};
 static const Problem frame_stops = {
     SEVERITY_WARNING, "frame-pointer-stops",
-    "build this layout's frame record (-fno-omit-frame-pointer; -mbackchain on s390x), or unwind by tables"};
+    "Build this layout's frame record (-fno-omit-frame-pointer; -mbackchain on s390x), or unwind by tables."};
 
 typedef struct {
   const Procedure *procedure;

@@ -2,8 +2,9 @@
 // ahead has the shape of an epilogue, Windows ignores the table and simulates that code.
 #include "check/reader.h"
 #include "check/undo.h"
+#include "isa/x86/x86.h"
 
-enum { RSP = 4, RETURN_ADDRESS = 16, WORD = 8, MAX_POPS = 64 };
+enum { WORD = 8, MAX_POPS = 64 };
 
 typedef struct {
   Directives directives;
@@ -16,7 +17,7 @@ typedef struct {
 } SehReader;
 
 static void return_to_caller(Rules *rules, const Target *target) {
-  undo_step(rules, target, (Undo){.kind = UNDO_PUSH, .reg = RETURN_ADDRESS, .offset = WORD});
+  undo_step(rules, target, (Undo){.kind = UNDO_PUSH, .reg = X86_RETURN_ADDRESS, .offset = WORD});
 }
 
 static const struct {
@@ -33,8 +34,8 @@ static const struct {
 static uint8_t register_operand(const SehReader *reader, const Directive *directive) {
   int32_t number;
   if (!directive_number(directive, 0, &number)) return directive_register(directive, 0, reader->target);
-  if (number < 0 || number >= RETURN_ADDRESS) return NO_REGISTER;
-  return (uint8_t)(text_is(directive->name, ".seh_savexmm") ? RETURN_ADDRESS + 1 + number : number);
+  if (number < 0 || number >= X86_RETURN_ADDRESS) return NO_REGISTER;
+  return (uint8_t)(text_is(directive->name, ".seh_savexmm") ? X86_XMM0 + number : number);
 }
 
 static bool read_code(const SehReader *reader, const Directive *directive, Undo *undo) {
@@ -59,7 +60,7 @@ static Formula frame_base(const SehReader *reader, const Directive *end) {
   for (const Directive *directive = reader->open; directive != end; directive++)
     if (read_code(reader, directive, &undo) && undo.kind == UNDO_FRAME && undo.reg != NO_REGISTER)
       return formula_plus(formula_at(undo.reg, 0), undo.offset);
-  return formula_at(RSP, 0);
+  return formula_at(X86_RSP, 0);
 }
 
 static void undo_prologue(SehReader *reader, const Directive *end) {
@@ -99,30 +100,23 @@ static bool in_range(const SehReader *reader, size_t index) {
 
 static bool ends_epilogue(const SehReader *reader, const Instruction *instruction) {
   const Operation *operation = instruction->operation;
+  if (operation->form == X86_FORM_JUMP_THROUGH_RIP || operation->form == X86_FORM_JUMP_REX_W) return true;
   if (operation->flow == FLOW_RETURN) return true;
   if (operation->flow != FLOW_JUMP) return false;
   size_t target = (size_t)instruction->target;
   return instruction->target == NO_INSTRUCTION || !in_range(reader, target) || !in_range(reader, target - 1);
 }
 
-static bool is_pop(const Operation *operation) {
-  const Effect *effects = operation->effects;
-  return operation->effect_count == 2 && effects[0].kind == EFFECT_LOAD && effects[0].base == RSP &&
-         effects[1].reg == RSP;
-}
-
-// `add $n, %rsp`, or `lea n(FRAME), %rsp` with the range's frame register.
 static bool frees_frame(const SehReader *reader, const Operation *operation) {
-  const Effect *effect = operation->effects;
-  return operation->flow == FLOW_NEXT && operation->effect_count == 1 && effect->kind == EFFECT_SET &&
-         effect->reg == RSP && (effect->base == RSP || effect->base == reader->frame_pointer);
+  if (operation->form != X86_FORM_LEA_TO_STACK) return operation->form == X86_FORM_ADD_TO_STACK;
+  return operation->effects->base == reader->frame_pointer && reader->frame_pointer != X86_RSP;
 }
 
 static bool simulate_epilogue(SehReader *reader, size_t index) {
   const Procedure *procedure = reader->directives.procedure;
   const Instruction *first = &procedure->instructions[index], *end = &procedure->instructions[procedure->end];
   const Instruction *pops = first + frees_frame(reader, first->operation), *last = pops;
-  while (last < end && last < pops + MAX_POPS && is_pop(last->operation)) last++;
+  while (last < end && last < pops + MAX_POPS && last->operation->form == X86_FORM_POP) last++;
   if (last == end || !ends_epilogue(reader, last)) return false;
 
   Rules *rules = &reader->epilogue;

@@ -7,15 +7,15 @@
 #include "check/returns.h"
 
 static const Problem missing_table = {SEVERITY_WARNING, "missing-table",
-                                      "run the file through cfinject, which adds the directives"};
+                                      "Run the file through cfinject, which adds the directives."};
 static const Problem wrong_table = {
     SEVERITY_WARNING, "wrong-table",
-    "correct the directives, or have cfinject write them with --existing replace"};
+    "Correct the directives, or have cfinject write them with --existing replace."};
 static const Problem wrong_blanket = {
     SEVERITY_WARNING, "blanket-table",
-    "run the file through cfinject, which gives each function its own rules"};
+    "Run the file through cfinject, which gives each function its own rules."};
 static const Problem unverified_table = {SEVERITY_WARNING, "unverified-table",
-                                         "check this rule by hand, and leave the function out with --skip"};
+                                         "Check this rule by hand, and leave the function out with --skip."};
 
 // Instructions with one fault, not yet reported.
 typedef struct {
@@ -31,6 +31,7 @@ typedef struct {
   const TableFormat *format;
   void *reader;
   Rules leaf;
+  Formula last_right;
   Run run;
 } Walk;
 
@@ -79,6 +80,24 @@ static void note_fault(Walk *walk, size_t index, Fault fault, const Rules *rules
   run->count += fault.kind != FAULT_NONE;
 }
 
+static bool is_delayed(const Procedure *procedure, size_t index) {
+  const Item *item = &procedure->function->section->items.items[procedure->instructions[index].item];
+  return item->kind == ITEM_INSTRUCTION && item->instruction.operation->flags & OPERATION_DELAYED;
+}
+
+// A branch and its delay slot run as one, and gcc declares the slot's save before both.
+static RegisterSet saved_in_delay_slot(const Procedure *procedure, size_t index) {
+  if (is_delayed(procedure, index)) index++;
+  else if (index == procedure->first || !is_delayed(procedure, index - 1)) return 0;
+  if (index == procedure->end) return 0;
+  const Operation *slot = procedure->instructions[index].operation;
+  RegisterSet saved = 0;
+  for (size_t i = 0; i < slot->effect_count; i++)
+    if (slot->effects[i].kind == EFFECT_STORE && slot->effects[i].reg != NO_REGISTER)
+      saved |= REGISTER_BIT(slot->effects[i].reg);
+  return saved;
+}
+
 static void visit(void *context, size_t index, const State *before, const State *after) {
   (void)after;
   Walk *walk = context;
@@ -87,10 +106,15 @@ static void visit(void *context, size_t index, const State *before, const State 
   const Operation *operation = procedure->instructions[index].operation;
   const Rules *rules = walk->format->rules_at(walk->reader, index);
   bool calls = operation->flow == FLOW_CALL && !(operation->flags & OPERATION_PRESERVING);
+  if (rules && !procedure->rows[index]->decline) walk->last_right = rules->cfa;
   if (walk->format->only_at_calls && !calls) return;
 
   // A call's rule is also the one by which its callee is unwound.
-  Moment moment = {.procedure = procedure, .row = procedure->rows[index], .state = before};
+  Moment moment = {.procedure = procedure,
+                   .row = procedure->rows[index],
+                   .state = before,
+                   .excused = saved_in_delay_slot(procedure, index),
+                   .last_right = walk->last_right};
   if (calls) moment.lost = convention->scratch;
   if (calls || convention->pushes_return_address) moment.lost |= REGISTER_BIT(convention->return_address);
   Fault fault = fault_in(rules, &moment);
@@ -131,7 +155,7 @@ void check_tables(Splicer *splicer, const Procedure *procedure) {
   const Target *target = procedure->program->target;
   // Windows reads nothing but SEH. Elsewhere a function needs one table, and each that it has must be right.
   bool needs_seh = target->format == FORMAT_COFF && format_of(UNWIND_SEH, target);
-  bool covered = procedure->function->has_own_tables && !procedure->function->region_end; // by a section
+  bool covered = procedure->function->has_written_table;
   static const UnwindFamily families[] = {UNWIND_SEH, UNWIND_EHABI, UNWIND_DWARF};
   for (size_t i = 0; i < COUNT_OF(families); i++) {
     const TableFormat *format = format_of(families[i], target);
