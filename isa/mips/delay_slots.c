@@ -1,6 +1,7 @@
 // Rewrites each branch and its delay slot as two instructions that run one after the other, so that the rows
 // fall where unwinders look for them. The slot's row also serves a call in progress, as the return address
 // is just past it.
+#include "isa/computed_jump.h"
 #include "isa/mips/mips.h"
 #include "parser/symbol.h"
 
@@ -17,12 +18,6 @@ static bool has_slot(const InstructionList *list, size_t index) {
   return !(slot->flags & INSTRUCTION_AFTER_GAP) && !is_delayed(slot);
 }
 
-static bool writes(const Operation *operation, uint8_t reg) {
-  for (size_t i = 0; i < operation->effect_count; i++)
-    if (operation->effects[i].reg == reg && operation->effects[i].kind != EFFECT_STORE) return true;
-  return registers_have(operation->clobbers, reg);
-}
-
 // The branch, with the effects of its slot before it leaves. `slot` may be NULL.
 static const Operation *merge(InstructionList *list, const Operation *branch, const Instruction *slot,
                               bool only_if_taken) {
@@ -36,10 +31,13 @@ static const Operation *merge(InstructionList *list, const Operation *branch, co
     effect.offset += effect.operand_scale * slot->operand;
     effect.operand_scale = 0;
     *effect_set(&description, NO_REGISTER, NO_REGISTER, 0) = effect;
+    // A restore here may be meant for one way only; on the other, the register still counts as saved.
+    if (branch->flow == FLOW_BRANCH && effect.kind == EFFECT_LOAD && effect.base == SP && effect.reg != SP)
+      effect_store(&description, effect.reg, SP, effect.offset, effect.size);
   }
   merged->clobbers |= slot->operation->clobbers;
   merged->flags |= slot->operation->flags & OPERATION_UNKNOWABLE;
-  if (branch->via != NO_REGISTER && writes(slot->operation, branch->via)) merged->via = NO_REGISTER;
+  if (branch->via != NO_REGISTER && operation_writes(slot->operation, branch->via)) merged->via = NO_REGISTER;
   if (only_if_taken && merged->flow == FLOW_BRANCH) {
     merged->flow = FLOW_JUMP;
     merged->flags |= OPERATION_CONDITIONAL;
@@ -63,8 +61,9 @@ static void take_over(Instruction *place, const Instruction *other, const Operat
 static void resolve_pair(InstructionList *list, Instruction *first) {
   const Instruction branch = first[0], slot = first[1];
   const Operation *operation = branch.operation;
-  bool work_first = operation->flow == FLOW_CALL && writes(slot.operation, SP);
-  bool links = operation->flow == FLOW_JUMP && writes(operation, RA);
+  bool work_first = operation->flow == FLOW_CALL && operation_writes(slot.operation, SP);
+  bool links = operation->flow == FLOW_CALL ? !(operation->flags & OPERATION_PRESERVING)
+                                            : operation_writes(operation, RA);
   take_over(&first[1], &branch,
             merge(list, operation, work_first ? NULL : &slot, operation->form == FORM_LIKELY));
   take_over(first, &slot, work_first ? slot.operation : links ? &link_only : &nothing);
@@ -115,7 +114,7 @@ static void name_callees(InstructionList *list) {
       refine_call(list, i);
     }
     if (operation->form == FORM_CALLEE) callee = instruction->symbol;
-    else if (callee && (operation->flow != FLOW_NEXT || writes(operation, T9))) callee = NULL;
+    else if (callee && (operation->flow != FLOW_NEXT || operation_writes(operation, T9))) callee = NULL;
   }
 }
 
@@ -128,6 +127,7 @@ void mips_refine(InstructionList *list) {
   }
   for (size_t i = 0; i < list->count; i++) {
     Instruction *branch = &list->items[i];
+    if (branch->operation->flow == FLOW_RETURN) refine_computed_jump(list, i);
     if (!is_delayed(branch)) continue;
     if (has_slot(list, i)) resolve_pair(list, branch);
     else branch->operation = merge(list, branch->operation, NULL, false);

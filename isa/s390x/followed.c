@@ -62,6 +62,12 @@ static void read_sum(const S390xStatement *statement) {
   else effect_combine(statement->description, (EffectKind)amount(statement), first(statement), left, right);
 }
 
+static void read_sum_with_memory(const S390xStatement *statement) {
+  forget_first(statement);
+  if (first(statement) == R11 || first(statement) == R15)
+    statement->description->operation.form = FORM_SUM_WITH_MEMORY;
+}
+
 static void read_comparison(const S390xStatement *statement) {
   uint8_t left = first(statement), right = s390x_register(statement, 1, R0);
   if (left == R15 || right == R15) effect_add(statement->description, EFFECT_COMPARE, left, right, 0);
@@ -105,9 +111,11 @@ static void read_multiple(const S390xStatement *statement) {
     }
 }
 
-// Changes the memory at its first operand.
+// Changes the memory at its first operand, which holds the length unless the row gives it.
 static void read_update(const S390xStatement *statement) {
-  transfer(statement, NO_REGISTER, s390x_address(statement, 0, false), 0, amount(statement));
+  S390xAddress address = s390x_address(statement, 0, false);
+  int64_t size = amount(statement) ? amount(statement) : address.length;
+  if (size > 0) transfer(statement, NO_REGISTER, address, 0, size > UINT8_MAX ? UINT8_MAX : (uint8_t)size);
 }
 
 static void read_literal(const S390xStatement *statement) {
@@ -139,6 +147,7 @@ static const struct {
     {"algr", read_sum, EFFECT_ADD}, {"algrk", read_sum, EFFECT_ADD},
     {"sgr", read_sum, EFFECT_SUBTRACT}, {"sgrk", read_sum, EFFECT_SUBTRACT},
     {"slgr", read_sum, EFFECT_SUBTRACT}, {"slgrk", read_sum, EFFECT_SUBTRACT},
+    {"ag", read_sum_with_memory, 0}, {"alg", read_sum_with_memory, 0}, {"agf", read_sum_with_memory, 0},
     {"cgr", read_comparison, 0}, {"clgr", read_comparison, 0},
     {"la", read_address, 0}, {"lay", read_address, 0},
     {"lg", read_access, LOADS | 8}, {"ltg", read_access, LOADS | 8},
@@ -151,7 +160,7 @@ static const struct {
     {"lmg", read_multiple, LOADS | 8}, {"lm", read_multiple, LOADS | 4}, {"lmy", read_multiple, LOADS | 4},
     {"lmh", read_multiple, LOADS | 4},
     {"mvghi", read_update, 8}, {"agsi", read_update, 8}, {"algsi", read_update, 8},
-    {"mvc", read_update, 1}, {"xc", read_update, 1},
+    {"mvc", read_update, 0}, {"xc", read_update, 0},
     {"lgrl", read_literal, 8}, {"lrl", read_literal, 4}, {"lgfrl", read_literal, 4}, {"llgfrl", read_literal, 4},
     {"exrl", read_execute, 0},
 };

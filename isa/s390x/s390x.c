@@ -59,22 +59,10 @@ void s390x_describe(const Target *target, OperandParser *parser, Text mnemonic, 
   (void)target;
   char room[32];
   Text name = text_fold(mnemonic, room, sizeof room);
-  S390xStatement statement = {.description = description};
+  S390xStatement statement = {parser, arguments, .description = description};
   parse_operands(parser, arguments, mode, &statement.operands);
   if (!s390x_read_followed(name, &statement) && !s390x_read_transfer(name, &statement))
     s390x_read_other(name, &statement);
-}
-
-// The target of `exrl` stands out of line and never runs where it is.
-static void refine(InstructionList *list) {
-  static const Operation out_of_line = {.flow = FLOW_TRAP, .via = NO_REGISTER, .flags = OPERATION_PADDING};
-  for (size_t i = 0; i < list->count; i++) {
-    int32_t target = list->items[i].target;
-    if (list->items[i].operation->form != FORM_EXECUTE || target <= 0) continue;
-    const Operation *before = list->items[target - 1].operation;
-    if (!operation_goes_on(before) || (before->flags & OPERATION_PADDING))
-      list->items[target].operation = &out_of_line;
-  }
 }
 
 const Isa isa_s390x = {
@@ -91,5 +79,5 @@ const Isa isa_s390x = {
     .describe = s390x_describe,
     .decode = s390x_decode,
     .free_cache = word_cache_free,
-    .refine = refine,
+    .refine = s390x_refine,
 };

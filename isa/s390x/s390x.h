@@ -9,10 +9,15 @@ enum { R0, R1, R2, R5 = 5, R6, R11 = 11, R13 = 13, R14, R15, F0 };
 #define S390X_PRESERVED (REGISTER_RANGE(R6, R13) | REGISTER_RANGE(F0 + 8, F0 + 15))
 #define S390X_SCRATCH (REGISTER_RANGE(R0, R5) | REGISTER_RANGE(F0, F0 + 7))
 
-enum { FORM_EXECUTE = 1 }; // `exrl`, whose target runs in its place
+enum {
+  FORM_EXECUTE = 1,     // `exrl`, whose target runs in its place
+  FORM_SUM_WITH_MEMORY, // adds to r11 or r15
+};
 
 // One statement, as the functions that read it see it.
 typedef struct {
+  OperandParser *parser;
+  Text arguments;
   Operands operands;
   int detail; // from the mnemonic's row
   Description *description;
@@ -22,6 +27,7 @@ typedef struct {
   uint8_t base, index; // NO_REGISTER for r0, which adds nothing to an address
   bool is_absolute;
   int64_t displacement;
+  int64_t length; // where it has one in place of an index
 
 } S390xAddress;
 
@@ -46,5 +52,7 @@ void s390x_describe(const Target *target, OperandParser *parser, Text mnemonic, 
                     Description *description);
 bool s390x_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *mode,
                   Instruction *instruction);
+
+void s390x_refine(InstructionList *list);
 
 #endif
