@@ -101,7 +101,7 @@ static void run_escapes(DwarfReader *reader, const Directive *directive, size_t 
     directive = continues ? directives_take(directives, index) : NULL;
   }
   if (!program.count) return;
-  Bytes bytes = {.next = program.items, .end = program.items + program.count};
+  ByteStream bytes = {.next = program.items, .end = program.items + program.count};
   while (bytes.next < bytes.end && !reader->unreadable)
     run_step(reader, dwarf_decode_step(&bytes, reader->target));
   VECTOR_FREE(program);

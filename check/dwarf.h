@@ -35,12 +35,15 @@ typedef struct {
 typedef struct {
   const uint8_t *next, *end;
   bool overrun;
-} Bytes;
+} ByteStream;
 
 // Decodes one instruction of a call frame program.
-CfaStep dwarf_decode_step(Bytes *bytes, const Target *target);
+CfaStep dwarf_decode_step(ByteStream *bytes, const Target *target);
 
 // NO_REGISTER for a number that means none of the registers that the analysis follows.
 uint8_t dwarf_register(const Isa *isa, int64_t number);
+
+// The unit of the offsets in an escape, as GNU as sets it.
+int dwarf_data_alignment(const Isa *isa);
 
 #endif

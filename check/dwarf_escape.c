@@ -1,14 +1,14 @@
 // Decodes the bytes of `.cfi_escape`: call frame instructions, and the expressions inside them.
 #include "check/dwarf.h"
 
-static uint8_t take_byte(Bytes *bytes) {
+static uint8_t take_byte(ByteStream *bytes) {
   if (bytes->next < bytes->end) return *bytes->next++;
   bytes->overrun = true;
   return 0;
 }
 
 // Numbers past 35 bits are no frame's, and count as an overrun.
-static int64_t take_leb128(Bytes *bytes, bool is_signed) {
+static int64_t take_leb128(ByteStream *bytes, bool is_signed) {
   int64_t value = 0;
   for (int shift = 0; shift < 35; shift += 7) {
     uint8_t byte = take_byte(bytes);
@@ -19,16 +19,10 @@ static int64_t take_leb128(Bytes *bytes, bool is_signed) {
   return 0;
 }
 
-static int64_t take_fixed(Bytes *bytes, int size, bool is_signed, bool big_endian) {
+static int64_t take_fixed(ByteStream *bytes, int size, bool is_signed, bool big_endian) {
   int64_t value = 0, range = (int64_t)1 << (8 * size);
   for (int i = 0; i < size; i++) value |= (int64_t)take_byte(bytes) << (8 * (big_endian ? size - 1 - i : i));
   return is_signed && value >= range / 2 ? value - range : value;
-}
-
-uint8_t dwarf_register(const Isa *isa, int64_t number) {
-  for (uint8_t reg = 0; reg < isa->register_count; reg++)
-    if (isa->dwarf_numbers[reg] == number) return reg;
-  return NO_REGISTER;
 }
 
 enum {
@@ -79,7 +73,7 @@ static Formula combine(uint8_t opcode, Formula left, Formula right) {
 }
 
 // The value that an operation with no inputs pushes.
-static Formula take_term(uint8_t opcode, Bytes *bytes, const Target *target) {
+static Formula take_term(uint8_t opcode, ByteStream *bytes, const Target *target) {
   if (opcode >= OP_LIT0 && opcode < OP_LIT0 + OP_NUMBERED) return constant(opcode - OP_LIT0);
   if (opcode >= OP_CONST1U && opcode <= OP_CONST4S)
     return constant(take_fixed(bytes, 1 << ((opcode - OP_CONST1U) / 2), opcode & 1, target->big_endian));
@@ -96,7 +90,7 @@ typedef struct {
 
 static Formula pop(Stack *stack) { return stack->count ? stack->items[--stack->count] : unreadable; }
 
-static Formula operate(uint8_t opcode, Stack *stack, Bytes *bytes, const Target *target) {
+static Formula operate(uint8_t opcode, Stack *stack, ByteStream *bytes, const Target *target) {
   switch (opcode) {
   case OP_DEREF: return formula_load(pop(stack));
   case OP_DUP: return stack->count ? stack->items[stack->count - 1] : unreadable;
@@ -111,13 +105,13 @@ static Formula operate(uint8_t opcode, Stack *stack, Bytes *bytes, const Target 
   }
 }
 
-static Formula take_expression(Bytes *outer, const Target *target, bool starts_with_cfa) {
+static Formula take_expression(ByteStream *outer, const Target *target, bool starts_with_cfa) {
   int64_t length = take_leb128(outer, false);
   if (length > outer->end - outer->next) {
     outer->overrun = true;
     return unreadable;
   }
-  Bytes bytes = {.next = outer->next, .end = outer->next + length};
+  ByteStream bytes = {.next = outer->next, .end = outer->next + length};
   outer->next = bytes.end;
   Stack stack = {.items = {formula_at(FORMULA_CFA, 0)}, .count = starts_with_cfa};
   while (bytes.next < bytes.end) {
@@ -160,19 +154,19 @@ static const struct {
     [0x2e] = {CFA_NOP, "u"}, // the size of the arguments
 };
 
-static void take_operand(char kind, Bytes *bytes, const Target *target, CfaStep *step) {
+static void take_operand(char kind, ByteStream *bytes, const Target *target, CfaStep *step) {
   const Isa *isa = target->isa;
   switch (kind) {
   case 'r': step->reg = dwarf_register(isa, take_leb128(bytes, false)); break;
   case 'o': step->other = dwarf_register(isa, take_leb128(bytes, false)); break;
   case 'u': step->offset = take_leb128(bytes, false); break;
   case 'f':
-  case 's': step->offset = take_leb128(bytes, kind == 's') * -isa->word_size; break;
+  case 's': step->offset = take_leb128(bytes, kind == 's') * dwarf_data_alignment(isa); break;
   default: step->expression = take_expression(bytes, target, kind == 'c');
   }
 }
 
-CfaStep dwarf_decode_step(Bytes *bytes, const Target *target) {
+CfaStep dwarf_decode_step(ByteStream *bytes, const Target *target) {
   enum { SHORT_OFFSET = 0x80, SHORT_RESTORE = 0xc0, SHORT_REGISTER = 0x3f };
   uint8_t opcode = take_byte(bytes);
   CfaStep step = {.opcode = CFA_UNREADABLE};
