@@ -29,6 +29,9 @@ static const DeclineMessage decline_messages[] = {
     [DECLINE_UNREADABLE] = {{SEVERITY_WARNING, "unreadable-code",
                              "Write the instruction as a mnemonic, outside any conditional on addresses."},
                             "what this does to the frame is unknown"},
+    [DECLINE_CONDITION] = {{SEVERITY_WARNING, "conditional-frame",
+                            "Branch to an unconditional prologue or epilogue."},
+                           "after this conditional instruction, the frame depends on the flags"},
 };
 
 const char *decline_name(Decline decline) { return decline_messages[decline].problem.name; }

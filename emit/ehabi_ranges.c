@@ -13,7 +13,8 @@ static bool is_call(const Instruction *instruction) { return instruction->operat
 
 // A signal may unwind from a system call, to cancel a thread.
 static bool needs_entry(const Instruction *instruction, const Row *row) {
-  if (row->decline == DECLINE_MAYBE_DATA) return false;
+  if (row->decline == DECLINE_MAYBE_DATA || (row->decline == DECLINE_CONDITION && !is_call(instruction)))
+    return false;
   return row->decline || is_call(instruction) || instruction->operation->flags & OPERATION_SYSTEM_CALL;
 }
 

@@ -134,7 +134,9 @@ static bool is_code(const Analysis *analysis, const Part *part, size_t index) {
 static bool is_credible(const Analysis *analysis, const Part *part, size_t end) {
   if (part->function->certain || part->function->has_mnemonics || part->function->parent) return true;
   for (size_t i = part->first; i < end; i++)
-    if (is_data(analysis, i) || (analysis->rows[i] && analysis->rows[i]->decline)) return false;
+    if (is_data(analysis, i) ||
+        (analysis->rows[i] && analysis->rows[i]->decline && analysis->rows[i]->decline != DECLINE_CONDITION))
+      return false;
   return true;
 }
 

@@ -1,20 +1,14 @@
 // Runs one block. The solver, the trials and the replays all go through here.
 #include "frame/solver.h"
 
-static bool ends_block(const Operation *operation) { return operation->flow > FLOW_CALL; }
+static bool is_conditional(const Operation *operation) {
+  return operation->flags & OPERATION_CONDITIONAL || operation->run_role;
+}
 
 void block_step(Analysis *analysis, State *state, size_t index) {
   const Instruction *instruction = &analysis->instructions[index];
-  const Operation *operation = instruction->operation;
-  Machine *machine = &analysis->machine;
-  if (!(operation->flags & OPERATION_CONDITIONAL)) {
-    machine_execute(machine, state, instruction, index);
-  } else if (!ends_block(operation)) {
-    State done;
-    state_copy(&done, state);
-    machine_execute(machine, &done, instruction, index);
-    state_meet(machine, state, &done, index);
-  }
+  if (is_conditional(instruction->operation)) condition_step(analysis, state, index);
+  else machine_execute(&analysis->machine, state, instruction, index);
 }
 
 bool stack_excess(const Analysis *analysis, const State *state, int64_t *excess) {
@@ -63,10 +57,10 @@ static void finish(Analysis *analysis, const Block *block, State *state, Outcome
   outcome->taken = outcome->next = state;
   outcome->runs_off =
       block->next == NO_BLOCK && block->call == NO_INSTRUCTION && graph_goes_on(analysis, last);
-  if (operation->flags & OPERATION_CONDITIONAL && ends_block(operation)) {
+  if (is_conditional(operation) && ends_block(operation)) {
     outcome->taken = &outcome->room;
     state_copy(outcome->taken, state);
-    machine_execute(&analysis->machine, outcome->taken, &analysis->instructions[last], last);
+    condition_take(analysis, outcome->taken, last);
   } else if (operation->condition && analysis->machine.compared != NO_REGISTER) {
     learn_from_equality(analysis, operation, outcome);
   }
@@ -94,7 +88,7 @@ const Row *block_run(Analysis *analysis, const Block *block, State *state, const
     if (operation->flow == FLOW_CALL) {
       if (row) analysis->previous_call[index] = state->last_call;
       state->last_call = (int32_t)index;
-    } else if (!operation->effect_count && !(operation->clobbers & state->known)) {
+    } else if (!operation->effect_count && !(operation->clobbers & state->known) && !operation->run_role) {
       continue;
     }
     block_step(analysis, state, index);
@@ -111,9 +105,7 @@ void block_replay(Analysis *analysis, const Block *block, StateVisitor *visit, v
   for (size_t index = block->first; index < block->end; index++) {
     if (block->recovered) recover(analysis, block, &after);
     state_copy(&before, &after);
-    const Operation *operation = operation_at(analysis, index);
-    if (ends_block(operation))
-      machine_execute(&analysis->machine, &after, &analysis->instructions[index], index);
+    if (ends_block(operation_at(analysis, index))) condition_take(analysis, &after, index);
     else block_step(analysis, &after, index);
     visit(context, index, &before, &after);
   }

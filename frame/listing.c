@@ -25,14 +25,22 @@ static int32_t add_part(Listing *listing, const Function *function, int32_t posi
   return position + 1; // a label at the very end leads nowhere
 }
 
+// Of the items from `first` up to `end`, the last that starts by `address`; else the first.
+static const Item *last_item_by(const Section *section, uint32_t first, uint32_t end, uint64_t address) {
+  const Item *item = section->items.items + first;
+  for (uint32_t count = end - first; count > 1; count -= count / 2)
+    item += item[count / 2].address <= address ? count / 2 : 0;
+  return item;
+}
+
 int32_t listing_position_of(const Listing *listing, const Section *section, uint64_t address) {
   VECTOR_EACH (part, listing->parts) {
     if (address < part->start_address || address >= part->end_address || part->function->section != section)
       continue;
     const Item *items = section->items.items;
-    uint32_t low = part->function->first_item;
-    for (uint32_t count = part->function->end_item - low; count > 1; count -= count / 2)
-      low += items[low + count / 2].address <= address ? count / 2 : 0;
+    uint32_t low =
+        (uint32_t)(last_item_by(section, part->function->first_item, part->function->end_item, address) -
+                   items);
     uint64_t offset = address - items[low].address;
     int32_t position = listing_item_position(listing, part, low);
     if (items[low].kind == ITEM_WORDS) return position + (int32_t)offset;
@@ -86,6 +94,21 @@ Destination listing_destination(const Listing *listing, size_t index) {
   return (Destination){function_at_address(listing->program, section, address), address};
 }
 
+static const uint8_t *literal_of(const InstructionList *list, size_t index) {
+  const Listing *listing = list->owner;
+  const Instruction *instruction = &list->items[index];
+  const Symbol *label = instruction->symbol ? symbol_resolve(instruction->symbol) : NULL;
+  const Section *section = label ? label->section : listing_part_of(listing, index)->function->section;
+  if (!section || (!label && !has_numeric_target(instruction))) return NULL;
+  uint64_t address = listing_destination(listing, index).address;
+  const Item *item = last_item_by(section, 0, (uint32_t)section->items.count, address);
+  uint64_t offset = address - item->address;
+  bool is_plain =
+      item->kind == ITEM_WORDS && !(item->flags & WORDS_SYMBOLIC) && offset < (uint64_t)item->size;
+  if (!is_plain || offset + instruction->operation->literal_size > (uint64_t)item->size) return NULL;
+  return section->bytes.items + item->words.bytes + offset;
+}
+
 // False if sure code leads to a place that the sweep passed over.
 static bool resolve_targets(Listing *listing) {
   bool complete = true;
@@ -116,7 +139,8 @@ void listing_build(Listing *listing, const Function *function, Arena *arena) {
     VECTOR_EACH (cell, listing->cells) *cell &= CELL_MARKS;
   }
   const Target *target = listing->program->target;
-  InstructionList list = {listing->instructions.items, listing->instructions.count, target, arena};
+  InstructionList list = {
+      listing->instructions.items, listing->instructions.count, target, arena, literal_of, listing};
   if (target->isa->refine) target->isa->refine(&list);
 }
 

@@ -169,7 +169,9 @@ const Row *row_derive(const Machine *machine, const State *state, RowRoom *room)
   if (state->abandoned || !find_cfa(machine, state, row))
     decline = state->trouble ? state->trouble : DECLINE_STACK_POINTER;
   else if (!find_places(machine, state, row))
-    decline = state->trouble == DECLINE_NO_CALLER ? DECLINE_NO_CALLER : DECLINE_RETURN_ADDRESS;
+    decline = state->trouble == DECLINE_NO_CALLER || state->trouble == DECLINE_CONDITION
+                  ? state->trouble
+                  : DECLINE_RETURN_ADDRESS;
   if (decline) *row = blank;
   row->decline = decline;
   return row;

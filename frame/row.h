@@ -13,6 +13,7 @@ typedef enum {
   DECLINE_RETURN_ADDRESS, // overwritten, and kept nowhere
   DECLINE_UNREACHED,      // no predecessor, and nothing shows its frame
   DECLINE_UNREADABLE,     // follows bytes or statements whose effect we cannot know
+  DECLINE_CONDITION,      // it depends on the flags, which no table can read
 } Decline;
 
 typedef enum {

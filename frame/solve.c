@@ -198,9 +198,12 @@ static void visit(Analysis *analysis, Block *block) {
   if (outcome.ending == ENDS_IN_RETURN) check_return(analysis, block, &state, &outcome);
   if (row->decline == DECLINE_NO_CALLER) widen_stack_switch(analysis, block, row);
   if (!analysis->keeps_constants) drop_small_constants(&state);
-  if (outcome.ending == ENDS_IN_JUMP_AWAY || outcome.runs_off)
+  if (outcome.ending == ENDS_IN_JUMP_AWAY || outcome.runs_off) {
+    RowRoom room;
+    const Row *leaving = outcome.taken == &state ? row : row_derive(&analysis->machine, outcome.taken, &room);
     block->departure =
-        rows_agree(row, analysis->entry_row) ? NULL : state_keep(outcome.taken, &analysis->arena);
+        rows_agree(leaving, analysis->entry_row) ? NULL : state_keep(outcome.taken, &analysis->arena);
+  }
   if (block->taken != NO_BLOCK)
     follow(analysis, block, block->taken, outcome.taken, outcome.taken == &state ? row : NULL, false);
   if (block->next != NO_BLOCK)

@@ -79,6 +79,7 @@ struct Analysis {
   VECTOR(Candidate) candidates;
   size_t harvested; // of `solved`, for candidates
   uint32_t trial;
+  State paths[2];   // in a run: where its first condition holds, and where it fails
   int64_t patience; // instructions that second thoughts may still cost
   bool must_restart, is_overdrawn, has_clean_return;
 };
@@ -91,12 +92,21 @@ static inline bool is_padding(const Analysis *analysis, size_t index) {
   return operation_at(analysis, index)->flags & OPERATION_PADDING;
 }
 
+static inline bool ends_block(const Operation *operation) { return operation->flow > FLOW_CALL; }
+
 // graph.c
 void graph_build(Analysis *analysis);
 int32_t graph_block_holding(const Analysis *analysis, size_t index);
 bool graph_goes_on(const Analysis *analysis, size_t index);
 int32_t graph_arrival_index(const Analysis *analysis, const Arrival *arrival);
 const Symbol *graph_landing_pad(const Analysis *analysis, size_t index);
+
+// condition.c
+// Steps over a conditional instruction or one in a run. For one that ends a block, that is the way on.
+void condition_step(Analysis *analysis, State *state, size_t index);
+
+// Turns the state before an instruction that ends a block into the one on its taken edge.
+void condition_take(Analysis *analysis, State *state, size_t index);
 
 // block.c
 void block_step(Analysis *analysis, State *state, size_t index);

@@ -78,6 +78,10 @@ enum {
   OPERATION_SYSTEM_CALL = 1 << 9, // has an EFFECT_NEW_STACK; set by effect_add()
 };
 
+// Instructions that test the same flags form a run, in which one may finish what another began. Isa.refine
+// marks the runs that matter. A run's last instruction may be a branch.
+typedef enum { RUN_NONE, RUN_OPENS, RUN_SAME, RUN_OPPOSITE, RUN_UNCONDITIONAL } RunRole;
+
 // The effects happen in order, then the clobbers, then the flow. Equal instructions share one Operation.
 typedef struct {
   RegisterSet clobbers;
@@ -86,6 +90,7 @@ typedef struct {
   uint8_t via;          // the register that an indirect jump or a return goes through, or NO_REGISTER
   uint8_t literal_size; // the target is not code but this many bytes of data that the instruction reads
   uint8_t form;         // the ISA's own mark, for Isa.refine and for formats that are tied to one ISA
+  uint8_t run_role;
   uint16_t flags;
   uint16_t pops; // argument bytes that a return removes, or that a callee is known to
 } Operation;

@@ -43,11 +43,14 @@ typedef struct {
 } Decoder;
 
 // A function's instructions, in layout order, with their targets resolved.
-typedef struct {
+typedef struct InstructionList {
   Instruction *items;
   size_t count;
   const Target *target;
   Arena *arena; // for operations that last as long as the list
+  // The `literal_size` bytes that an instruction reads; NULL where they are not plain numbers in code.
+  const uint8_t *(*literal_of)(const struct InstructionList *list, size_t index);
+  const void *owner; // for `literal_of`
 } InstructionList;
 
 struct Isa {

@@ -27,8 +27,9 @@ enum { MODE_THUMB = 1, MODE_IT_SHIFT = 8 };
 // As in the encoding. Flipping the lowest bit gives the opposite condition.
 enum { WHEN_EQUAL = 0, WHEN_NOT_EQUAL = 1, WHEN_ALWAYS = 14 };
 
-// Operation.form holds the condition of a conditional operation, one of the kinds below, and a flag.
+// Operation.form holds any condition, counted from FORM_FIRST_CONDITION; one of the kinds below; and a flag.
 enum {
+  FORM_FIRST_CONDITION = 2,
   FORM_CONDITION = 0x0f,
   FORM_KIND = 0x70,
   FORM_LINKS = 1 << 4,          // points lr at the code after the next instruction

@@ -131,7 +131,7 @@ void arm_make_conditional(Description *description, uint8_t condition) {
       [WHEN_EQUAL] = CONDITION_EQUAL, [WHEN_NOT_EQUAL] = CONDITION_NOT_EQUAL};
   if (condition >= WHEN_ALWAYS) return;
   Operation *operation = &description->operation;
-  operation->form |= condition;
+  operation->form |= (uint8_t)(FORM_FIRST_CONDITION + condition);
   operation->condition = tests[condition];
   operation->flags &= (uint16_t)~OPERATION_PADDING;
   if (operation->flow == FLOW_JUMP) operation->flow = FLOW_BRANCH;

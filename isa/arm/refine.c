@@ -1,8 +1,10 @@
-// Calls and jumps that are not what they seem.
+// What only neighbours reveal: calls and jumps that are not what they seem, runs of conditional instructions,
+// and frame sizes in literal pools.
 #include "isa/arm/arm.h"
+#include "isa/word_decoder.h"
 #include "parser/program.h"
 
-enum { LONGEST_WALK = 2048 };
+enum { LONGEST_WALK = 2048, LONGEST_PAUSE = 8 };
 
 static Operation *variant(InstructionList *list, size_t index, Flow flow) {
   Instruction *instruction = &list->items[index];
@@ -84,13 +86,91 @@ static void refine_linked_jump(InstructionList *list, size_t index) {
   if (jump->flow == FLOW_BRANCH) call->flags |= OPERATION_CONDITIONAL;
 }
 
+// Where lr is a scratch register, a jump table may go through it.
+static void refine_return(InstructionList *list, size_t index) {
+  const Operation *previous = list->items[index - 1].operation;
+  bool is_sum =
+      previous->effect_count && previous->effects->kind == EFFECT_ADD && previous->effects->reg == ARM_LR;
+  if (is_sum && list->items[index].operation->via == ARM_LR) variant(list, index, FLOW_INDIRECT);
+}
+
+static bool bears_on_frame(const Operation *operation) {
+  for (size_t i = 0; i < operation->effect_count; i++) {
+    const Effect *effect = &operation->effects[i];
+    if (effect->reg == ARM_SP || effect->base == ARM_SP) return true;
+    if ((effect->kind == EFFECT_STORE ? effect->reg : effect->base) == ARM_LR) return true;
+  }
+  return false;
+}
+
+static RunRole role_in_run(const Operation *operation, int opening_condition) {
+  int condition = operation->form & FORM_CONDITION;
+  if (!condition) return operation->flow == FLOW_NEXT ? RUN_UNCONDITIONAL : RUN_NONE;
+  if (condition == opening_condition) return RUN_SAME;
+  return (condition ^ 1) == opening_condition ? RUN_OPPOSITE : RUN_NONE;
+}
+
+// `pushne {lr}; blne f; popne {lr}` works only if `f` keeps the flags, so a call does not end a run.
+static bool ends_run(const Operation *operation) {
+  return operation->flow > FLOW_CALL || (operation->flow == FLOW_NEXT && operation->form & FORM_SETS_FLAGS);
+}
+
+// Returns the run's last instruction.
+static size_t mark_run(InstructionList *list, size_t first) {
+  int condition = list->items[first].operation->form & FORM_CONDITION;
+  size_t last = first;
+  for (size_t i = first + 1; i < list->count && i - last <= LONGEST_PAUSE; i++) {
+    RunRole role = role_in_run(list->items[i].operation, condition);
+    if (!role || ends_run(list->items[i - 1].operation)) break;
+    if (role != RUN_UNCONDITIONAL) last = i;
+  }
+  for (size_t i = first; last > first && i <= last; i++) {
+    Operation *operation = variant(list, i, list->items[i].operation->flow);
+    operation->run_role = (uint8_t)(i == first ? RUN_OPENS : role_in_run(operation, condition));
+  }
+  return last;
+}
+
+static void read_literals(InstructionList *list) {
+  for (size_t i = 0; i < list->count; i++) {
+    const Operation *operation = list->items[i].operation;
+    RegisterSet loaded = operation->clobbers & REGISTER_RANGE(0, ARM_LR);
+    const uint8_t *bytes = operation->literal_size == 4 && loaded ? list->literal_of(list, i) : NULL;
+    if (!bytes) continue;
+    Description description;
+    description_from(&description, operation);
+    description.operation.clobbers = 0;
+    effect_set(&description, (uint8_t)__builtin_ctzll(loaded), NO_REGISTER,
+               arm_wrap((int64_t)word_read(bytes, 4, list->target->big_endian)));
+    list->items[i].operation = description_keep(&description, list->arena);
+  }
+}
+
+static bool moves_stack_by_register(const Operation *operation) {
+  const Effect *effect = operation->effects;
+  return operation->effect_count && effect->base == ARM_SP &&
+         (effect->kind == EFFECT_ADD || effect->kind == EFFECT_SUBTRACT);
+}
+
 void arm_refine(InstructionList *list) {
+  bool needs_literals = false;
+  bool has_runs = false;
   for (size_t i = 0; i < list->count; i++) {
     const Instruction *instruction = &list->items[i];
-    int kind = arm_form_kind(instruction->operation);
+    const Operation *operation = instruction->operation;
+    needs_literals |= moves_stack_by_register(operation) || operation->flags & OPERATION_SYSTEM_CALL;
+    if (operation->flow == FLOW_RETURN && i) refine_return(list, i);
+    if (!operation->form) continue;
+    int kind = arm_form_kind(operation);
+    has_runs |= operation->flow == FLOW_NEXT && operation->form & FORM_CONDITION && bears_on_frame(operation);
     if (kind == FORM_LINKS || kind == FORM_ADDRESS) refine_linked_jump(list, i);
-    if (instruction->operation->flow != FLOW_CALL) continue;
+    if (operation->flow != FLOW_CALL) continue;
     if (instruction->target != NO_INSTRUCTION) refine_inner_call(list, i);
     else if (instruction->symbol) refine_named_call(list, i);
+  }
+  if (needs_literals) read_literals(list);
+  for (size_t i = 0; has_runs && i < list->count; i++) {
+    const Operation *operation = list->items[i].operation;
+    if (operation->form & FORM_CONDITION && bears_on_frame(operation)) i = mark_run(list, i);
   }
 }
