@@ -1,6 +1,6 @@
 #include "lexer/diagnostic.h"
 
-enum { SHOWN_BEFORE = 60, SHOWN_WIDTH = 120 };
+enum { SHOWN_BEFORE = 60, SHOWN_WIDTH = 120, REPEATS_IN_FULL = 20 };
 
 // The input's control characters must not reach a terminal.
 static void append_printable(Buffer *message, Text text) {
@@ -44,8 +44,13 @@ static void print(Diagnostics *diagnostics, const Problem *problem, uint32_t off
   paint(diagnostics, &message, "0");
   append_printable(&message, text);
   buffer_format(&message, " [%s]\n", problem->name);
-  append_excerpt(diagnostics, &message, offset);
-  if (problem->cure) buffer_format(&message, "    %s\n", problem->cure);
+  // A blanket rule draws a finding for each of thousands of functions; a line apiece is enough.
+  diagnostics->repeats = problem == diagnostics->last ? diagnostics->repeats + 1 : 0;
+  diagnostics->last = problem;
+  if (diagnostics->repeats < REPEATS_IN_FULL) {
+    append_excerpt(diagnostics, &message, offset);
+    if (problem->cure) buffer_format(&message, "    %s\n", problem->cure);
+  }
   (void)fwrite(message.items, 1, message.count, diagnostics->stream);
   VECTOR_FREE(message);
 }

@@ -19,6 +19,8 @@ typedef struct {
   Source *source;
   FILE *stream; // NULL to count only
   bool coloured;
+  const Problem *last; // with how many of it came in a row
+  size_t repeats;
   size_t warning_count, error_count;
 } Diagnostics;
 
