@@ -48,7 +48,6 @@ static void survey(Analysis *analysis, const Function *function) {
 // The ABIs mark the outermost frame by a zero in the frame pointer, which nothing has saved.
 static bool is_outermost(Analysis *analysis) {
   const Symbol *symbol = analysis->listing.parts.items->function->symbol;
-  if (analysis->habits.entry == ENTRY_NO_CALLER) return true;
   if (symbol && !(symbol->flags & SYMBOL_CALLED) && !analysis->has_return &&
       (text_is(symbol->name, "_start") || text_is(symbol->name, "__start")))
     return true;
@@ -69,6 +68,13 @@ static void seed_entries(Analysis *analysis, bool doubts_entry) {
   const Block *first = analysis->blocks.items;
   State state;
   state_at_entry(&analysis->machine, &state);
+  if (analysis->habits.entry == ENTRY_NO_CALLER) {
+    state.abandoned = true;
+    state.trouble = DECLINE_NO_CALLER;
+    for (size_t i = 0; i < analysis->blocks.count; i++)
+      if (!analysis->blocks.items[i].is_padding) solve_seed(analysis, (int32_t)i, &state);
+    return;
+  }
   for (size_t i = 1; i < analysis->blocks.count; i++)
     if (analysis->blocks.items[i].is_entry) solve_seed(analysis, (int32_t)i, &state);
   if (operation_at(analysis, 0) == &junk_operation) return;
