@@ -15,6 +15,7 @@ bool filter_run(Filter *filter, const Options *options) {
   if (diagnostics->error_count) return false;
 
   const Writer *writer = options->writer ? options->writer : writer_recognise(program);
+  if (writer && writer->prepare) writer->prepare(program);
   program_group(program, writer ? writer->is_data_label : NULL);
   filter->job = (Job){.options = options, .program = program, .writer = writer};
   job_run(&filter->job);

@@ -58,4 +58,8 @@ static void adjust(const Target *target, Text name, Habits *habits) {
     habits->entry = ENTRY_FRAMED;
 }
 
-const Writer dart_writer = {"dart", recognise, supports, is_data_label, adjust};
+const Writer dart_writer = {.name = "dart",
+                            .recognise = recognise,
+                            .supports = supports,
+                            .is_data_label = is_data_label,
+                            .adjust = adjust};

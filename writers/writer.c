@@ -1,6 +1,6 @@
 #include "writers/writer.h"
 
-static const Writer *const writers[] = {&dart_writer};
+static const Writer *const writers[] = {&dart_writer, &ghc_writer, &ocaml_writer};
 
 const Writer *writer_recognise(const Program *program) {
   for (size_t i = 0; i < COUNT_OF(writers); i++)

@@ -33,12 +33,14 @@ typedef struct {
   bool (*is_data_label)(Text name);
   // `habits` starts out as the target's.
   void (*adjust)(const Target *target, Text function_name, Habits *habits);
+  // Optional. Adds to the parsed code the flow that only the writer's runtime knows of.
+  void (*prepare)(Program *program);
 } Writer;
 
 // NULL for ordinary code.
 const Writer *writer_recognise(const Program *program);
 const Writer *writer_named(const char *name);
 
-extern const Writer dart_writer;
+extern const Writer dart_writer, ghc_writer, ocaml_writer;
 
 #endif

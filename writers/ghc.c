@@ -1,0 +1,18 @@
+// GHC's code neither calls nor returns: it jumps to continuations, which it keeps on a stack of its own, in
+// rbp on x86-64. The machine's stack says nothing about who will run next, so no function has a caller.
+#include "writers/writer.h"
+
+static bool recognise(const Program *program) { return text_starts_with(program->identification, "GHC "); }
+
+static bool supports(const Target *target) {
+  (void)target;
+  return true;
+}
+
+static void adjust(const Target *target, Text function_name, Habits *habits) {
+  (void)target;
+  (void)function_name;
+  habits->entry = ENTRY_NO_CALLER;
+}
+
+const Writer ghc_writer = {.name = "ghc", .recognise = recognise, .supports = supports, .adjust = adjust};
