@@ -37,13 +37,19 @@ static void harvest(Analysis *analysis, CandidateSource source, const State *sta
     VECTOR_PUSH(analysis->candidates, (Candidate){source, state_keep(state, &analysis->arena)});
 }
 
+// Code resumes in the writer's standard frame, never in a second one that was built for a foreign call.
+static bool is_standard_frame(const Analysis *analysis, const State *state) {
+  const LinkedFrame *frame = analysis->habits.standard_frame;
+  return frame && values_equal(state_register(state, frame->frame_pointer), value_at(BASE_CFA, -frame->cfa));
+}
+
 static void harvest_instruction(void *context, size_t index, const State *before, const State *after) {
   (void)before;
   Analysis *analysis = context;
   const Operation *operation = operation_at(analysis, index);
   if (operation->flow == FLOW_CALL && !(operation->flags & OPERATION_PRESERVING)) {
     if (state_losses(&analysis->machine, after) != analysis->machine.followed)
-      harvest(analysis, analysis->habits.standard_frame ? SOURCE_RESUMED_CALL : SOURCE_CALL, after);
+      harvest(analysis, is_standard_frame(analysis, after) ? SOURCE_RESUMED_CALL : SOURCE_CALL, after);
   } else if (operation->flow == FLOW_INDIRECT &&
              !values_equal(state_register(after, operation->via),
                            value_of_entry(analysis->machine.convention->return_address))) {
