@@ -14,9 +14,9 @@ typedef struct {
   bool flowing;  // control comes from the instruction before
   bool certain;  // and that one surely runs
   bool after_call;
-  bool ends_after_slot;
-  bool in_data;     // under a label that is read as data
-  size_t run_start; // the first instruction that is a guess
+  const Operation *delayed; // the instruction before, if this is its delay slot
+  bool in_data;             // under a label that is read as data
+  size_t run_start;         // the first instruction that is a guess
   int32_t run_position;
 } Sweep;
 
@@ -45,11 +45,16 @@ static void mark_target(Sweep *sweep, Instruction *instruction) {
 }
 
 static void follow_flow(Sweep *sweep, const Operation *operation) {
-  bool ends = sweep->ends_after_slot || !operation_goes_on(operation);
-  sweep->ends_after_slot = ends && operation->flags & OPERATION_DELAYED;
+  if (!sweep->delayed && operation->flags & OPERATION_DELAYED) {
+    sweep->delayed = operation;
+    sweep->after_call = false;
+    return;
+  }
+  if (sweep->delayed) operation = sweep->delayed;
+  sweep->delayed = NULL;
   sweep->after_call =
       operation->flow == FLOW_CALL || (sweep->after_call && operation->flags & OPERATION_PADDING);
-  if (ends && !sweep->ends_after_slot) stop(sweep);
+  if (!operation_goes_on(operation)) stop(sweep);
 }
 
 static Instruction *begin(Sweep *sweep, uint32_t item, uint64_t address) {
@@ -68,8 +73,7 @@ static void commit(Sweep *sweep, Instruction *instruction, int32_t position) {
   sweep->flags = 0;
   const Operation *operation = instruction->operation;
   if (instruction->symbol || operation->flags & OPERATION_RELATIVE) mark_target(sweep, instruction);
-  if (operation->flow != FLOW_NEXT || sweep->after_call || sweep->ends_after_slot)
-    follow_flow(sweep, operation);
+  if (operation->flow != FLOW_NEXT || sweep->after_call || sweep->delayed) follow_flow(sweep, operation);
 }
 
 static void take_stand_in(Sweep *sweep, const Operation *operation, uint32_t item, uint64_t address,
@@ -178,7 +182,7 @@ static void give_up_run(Sweep *sweep, const Stretch *stretch, int32_t position) 
   *first = (Instruction){&junk_operation, .address = first->address, .target = NO_POSITION,
                          .item = first->item, .flags = first->flags};
   listing->instructions.count = sweep->run_start + 1;
-  sweep->ends_after_slot = false;
+  sweep->delayed = NULL;
   stop(sweep);
 }
 
