@@ -59,6 +59,12 @@ static void harvest_instruction(void *context, size_t index, const State *before
   }
 }
 
+void candidates_refresh_jumps(Analysis *analysis) {
+  VECTOR_EACH (block, analysis->blocks)
+    if (block->in && operation_at(analysis, block->end - 1)->flow == FLOW_INDIRECT)
+      block_replay(analysis, block, harvest_instruction, analysis);
+}
+
 // The unwinder pops the arguments that DW_CFA_GNU_args_size declares before it enters a landing pad.
 static int32_t arguments_size_at(const Analysis *analysis, size_t call) {
   const Function *function = listing_part_of(&analysis->listing, call)->function;

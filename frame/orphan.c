@@ -104,8 +104,12 @@ static Decline reason_for(const Analysis *analysis, const Block *block) {
 
 typedef enum { PASS_CONFIRMED, PASS_CONFIRMED_AGAIN, PASS_LIKELY, PASS_REST, PASS_COUNT } Pass;
 
+static bool is_jump(CandidateSource source) {
+  return source == SOURCE_FRAMED_JUMP || source == SOURCE_FRAMELESS_JUMP;
+}
+
 static void solve_orphan(Analysis *analysis, int32_t index, Pass pass) {
-  const Block *block = &analysis->blocks.items[index];
+  Block *block = &analysis->blocks.items[index];
   Verdict verdict;
   if (operation_at(analysis, block->first) == &junk_operation) {
     abandon(analysis, index, reason_for(analysis, block));
@@ -116,12 +120,13 @@ static void solve_orphan(Analysis *analysis, int32_t index, Pass pass) {
   bool is_sure = verdict.evidence.confirmed && (pass > PASS_CONFIRMED || !verdict.evidence.doubts);
   bool is_likely = pass >= PASS_LIKELY && is_convincing(analysis, block, &verdict) &&
                    (pass == PASS_REST || verdict.source >= SOURCE_FALLEN);
+  block->is_case = (is_sure || is_likely) && is_jump(verdict.source);
   if (is_sure || is_likely) solve_seed(analysis, index, &verdict.state);
   else if (pass == PASS_REST) abandon(analysis, index, reason_for(analysis, block));
 }
 
 // The sure ones go first, as they bring more candidates and more evidence for the rest.
-void orphans_solve(Analysis *analysis) {
+static void solve_in_passes(Analysis *analysis) {
   for (int pass = 0; pass <= PASS_COUNT && analysis->solved.count < analysis->blocks.count; pass++) {
     bool remains = false;
     for (size_t index = 0; index < analysis->blocks.count && !analysis->must_restart; index++) {
@@ -136,6 +141,27 @@ void orphans_solve(Analysis *analysis) {
     }
     if (!remains) return;
   }
+}
+
+// A case that loops back to its jump changes what the registers hold there, and so in every case.
+static bool revisit_cases(Analysis *analysis) {
+  candidates_refresh_jumps(analysis);
+  VECTOR_EACH (candidate, analysis->candidates) {
+    if (!is_jump(candidate->source)) continue;
+    State state;
+    state_unpack(&state, candidate->state);
+    for (size_t index = 0; index < analysis->blocks.count; index++)
+      if (analysis->blocks.items[index].is_case) solve_weaken(analysis, (int32_t)index, &state);
+  }
+  bool changed = analysis->queue.count;
+  solve_flow(analysis);
+  return changed;
+}
+
+void orphans_solve(Analysis *analysis) {
+  solve_in_passes(analysis);
+  bool may_change = analysis->has_indirect_jump && analysis->candidates.count;
+  while (may_change && !analysis->must_restart) may_change = revisit_cases(analysis);
 }
 
 // Other functions jump here with a frame, or the code takes down one that it never built.

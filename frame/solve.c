@@ -98,6 +98,10 @@ static void join(Analysis *analysis, const Block *from, int32_t index, const Sta
   enqueue(analysis, index);
 }
 
+void solve_weaken(Analysis *analysis, int32_t index, const State *state) {
+  join(analysis, NULL, index, state);
+}
+
 // After clone, the way that returns is the parent's.
 static const State *on_own_stack(Analysis *analysis, const Block *from, int32_t to, const State *state,
                                  State *room) {

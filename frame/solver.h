@@ -20,6 +20,7 @@ typedef struct {
   uint32_t recovered;     // an anchor that its return shows to be CFA + `recovered_offset`, or 0
   int32_t recovered_offset;
   bool queued, is_padding, is_entry, has_arrival;
+  bool is_case; // it took its state from an indirect jump
 } Block;
 
 typedef struct {
@@ -137,6 +138,8 @@ bool stack_excess(const Analysis *analysis, const State *state, int64_t *excess)
 // solve.c
 void solve_seed(Analysis *analysis, int32_t block, const State *state);
 void solve_flow(Analysis *analysis);
+// Meets a solved block's state with another, if that has the same frame.
+void solve_weaken(Analysis *analysis, int32_t index, const State *state);
 
 typedef enum { FIT_SAME, FIT_OTHER_DEPTH, FIT_NOT } Fit;
 
@@ -158,6 +161,8 @@ Evidence trial_run(Analysis *analysis, int32_t block, const State *state);
 bool backward_infer(Analysis *analysis, int32_t block, State *state);
 
 // candidate.c
+// Brings the candidates from indirect jumps up to date.
+void candidates_refresh_jumps(Analysis *analysis);
 void candidates_gather(Analysis *analysis, int32_t block, Candidate *room, size_t *count);
 void state_of_linked_frame(const Machine *machine, const LinkedFrame *frame, State *state);
 enum { MAX_CANDIDATES = 48 };
