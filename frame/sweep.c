@@ -240,6 +240,17 @@ static bool is_last_content(const Sweep *sweep, uint32_t after) {
   return true;
 }
 
+// Compilers may tidy the stack after a last call that does not return. The run up to that call is code.
+static void keep_up_to_last_call(Sweep *sweep, const Stretch *stretch) {
+  const Instruction *instructions = sweep->listing->instructions.items;
+  for (size_t i = sweep->listing->instructions.count - 1; i > sweep->run_start; i--) {
+    if (instructions[i - 1].operation->flow != FLOW_CALL) continue;
+    sweep->run_start = i;
+    sweep->run_position = stretch->start + (int32_t)(instructions[i].address - stretch->address);
+    return;
+  }
+}
+
 static uint32_t take_stretch(Sweep *sweep, uint32_t first) {
   Stretch stretch = find_stretch(sweep, first);
   sweep->mode = sweep->items[first].mode;
@@ -260,8 +271,10 @@ static uint32_t take_stretch(Sweep *sweep, uint32_t first) {
   }
   // Code does not run off its function's end, but the next object's header may seem to.
   if (sweep->flowing && !sweep->certain && !sweep->after_call &&
-      sweep->listing->instructions.count > sweep->run_start && is_last_content(sweep, stretch.end_item))
+      sweep->listing->instructions.count > sweep->run_start && is_last_content(sweep, stretch.end_item)) {
+    keep_up_to_last_call(sweep, &stretch);
     give_up_run(sweep, &stretch, stretch.end);
+  }
   return stretch.end_item;
 }
 

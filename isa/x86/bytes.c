@@ -85,7 +85,10 @@ static bool needs_exact_values(const Decoded *decoded, const X86Instruction *ins
   bool may_be_idle =
       (kind == X86_ADD || kind == X86_SUBTRACT || kind == X86_XOR || kind == X86_IDLE_WITH_ZERO) &&
       first->kind == X86_MEMORY && first->reg == X86_RSP;
-  return is_compressed ||
+  // GNU as pads i386 code with `lea 0(%esi), %esi`.
+  bool may_be_padding = kind == X86_LOAD_ADDRESS && instruction->word_size == 4 && first->reg >= X86_RSI &&
+                        first->reg == instruction->operands[1].reg;
+  return is_compressed || may_be_padding ||
          (has_immediate && (may_be_idle || kind == X86_ENTER || kind == X86_RETURN || kind == X86_INTERRUPT));
 }
 

@@ -109,8 +109,10 @@ static void describe_exchange(const X86Instruction *instruction, Description *de
 static void describe_load_address(const X86Instruction *instruction, Description *description) {
   const X86Operand *to = operand_at(instruction, 0);
   const X86Operand *from = operand_at(instruction, 1);
-  if (is_whole(instruction, to) && is_address(from))
-    with_value(description, EFFECT_SET, to->reg, from->reg, from, 1);
+  bool is_plain = is_whole(instruction, to) && is_address(from);
+  if (is_plain && to->reg == from->reg && to->reg != X86_RSP && !from->varies && !from->value)
+    description->operation.flags |= OPERATION_PADDING;
+  else if (is_plain) with_value(description, EFFECT_SET, to->reg, from->reg, from, 1);
   else if (is_stack_pointer(to)) effect_add(description, EFFECT_ALIGN, X86_RSP, from->reg, 0);
   else overwrite(instruction, 0, description);
   if (is_stack_pointer(to) && is_address(from)) description->operation.form = X86_FORM_LEA_TO_STACK;
