@@ -31,7 +31,7 @@ typedef struct {
 // False where we have no unwind format for the target.
 bool backend_for(const Target *target, Backend *backend);
 
-extern const Emitter dwarf_emitter;
+extern const Emitter dwarf_emitter, macho_emitter;
 Labeller elf_label;
 
 #endif
