@@ -48,6 +48,14 @@ Buffer *splice_at(Splicer *splicer, size_t index) {
 }
 
 void splice_remove(Splicer *splicer, const Item *item) { VECTOR_PUSH(splicer->removals, item); }
+void splice_cancel_removals(Splicer *splicer) { splicer->removals.count = 0; }
+
+void splice_keep(Splicer *splicer, const Item *item) {
+  size_t kept = 0;
+  VECTOR_EACH (removal, splicer->removals)
+    if (*removal != item) splicer->removals.items[kept++] = *removal;
+  splicer->removals.count = kept;
+}
 
 void splice_warn(Splicer *splicer, const Problem *problem, uint32_t offset, const char *format, ...) {
   size_t start = splicer->texts.count;

@@ -24,6 +24,10 @@ Buffer *splice_after_item(Splicer *splicer, const Item *item);
 // Deletes one of the input's own directives.
 void splice_remove(Splicer *splicer, const Item *item);
 
+// Take back one deletion, or every one for this procedure so that its own tables stay.
+void splice_keep(Splicer *splicer, const Item *item);
+void splice_cancel_removals(Splicer *splicer);
+
 // Emitters run on any thread, so their warnings wait here to be printed in order.
 __attribute__((format(printf, 4, 5))) void splice_warn(Splicer *splicer, const Problem *problem,
                                                        uint32_t offset, const char *format, ...);

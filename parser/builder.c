@@ -157,7 +157,7 @@ static bool evaluate(void *context, Text expression, uint32_t offset, int64_t *v
 static bool is_defined(void *context, Text name) {
   const Builder *builder = context;
   const Symbol *symbol = symbols_find(&builder->program->symbols, name);
-  return symbol && (symbol->assignment || symbol->flags & SYMBOL_LABEL);
+  return text_is(name, ".gasversion.") || (symbol && (symbol->assignment || symbol->flags & SYMBOL_LABEL));
 }
 
 static void define_from_options(Builder *builder, const Strings *definitions) {
