@@ -83,7 +83,8 @@ static Formula true_register(const Moment *moment, uint8_t reg) {
   if (!place) return formula_at(reg, 0);
   if (place->kind == PLACE_IN_REGISTER) return formula_at(place->base, 0);
   uint8_t base = place->kind == PLACE_AT_CFA ? FORMULA_CFA : place->base;
-  return formula_load((Formula){.base = base, .scaled = place->scaled, .offsets = {place->offset}});
+  return formula_load((Formula){
+      .base = base, .scaled = (int16_t)(place->scaled * PLACE_SCALE_STEP), .offsets = {place->offset}});
 }
 
 // Without the table's own CFA in it, where that is not the true one.

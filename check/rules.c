@@ -19,9 +19,7 @@ static Value base_value(uint8_t base, const State *state, RegisterSet lost, Valu
 
 Value formula_evaluate(Formula formula, const State *state, RegisterSet lost, Value cfa) {
   Value value = base_value(formula.base, state, lost, cfa);
-  int scaled = value.scaled + formula.scaled;
-  if (scaled < INT8_MIN || scaled > INT8_MAX) return (Value){0};
-  value.scaled = (int8_t)scaled;
+  value = value_plus_units(value, formula.scaled);
   value = value_plus(value, formula.offsets[0]);
   for (size_t i = 1; i <= formula.loads; i++)
     value = value_plus(state_load(state, value), formula.offsets[i]);

@@ -15,7 +15,7 @@ static void write_place(Buffer *text, const char *const *names, const Place *pla
     return;
   }
   buffer_format(text, "[%s", place->kind == PLACE_AT_CFA ? "cfa" : names[place->base]);
-  write_offset(text, place->offset, place->scaled);
+  write_offset(text, place->offset, place->scaled * PLACE_SCALE_STEP);
   buffer_string(text, "]");
 }
 

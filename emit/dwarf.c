@@ -85,8 +85,9 @@ static const Row *make_row(const Writer *writer, bool declined) {
   Row *row = arena_zeroed(splicer_arena(writer->splicer), sizeof *row + sizeof(Place));
   row->cfa = (CfaRule){.base = convention->stack_pointer, .offset = convention->entry_offset};
   row->place_count = declined || convention->pushes_return_address;
-  row->places[0] = (Place){convention->return_address, declined ? PLACE_LOST : PLACE_AT_CFA,
-                           .offset = declined ? 0 : -convention->entry_offset};
+  row->places[0] =
+      (Place){writer->procedure->convention->return_address, declined ? PLACE_LOST : PLACE_AT_CFA,
+              .offset = declined ? 0 : -convention->entry_offset};
   return row;
 }
 
@@ -149,18 +150,35 @@ static void carry_over(Writer *writer, UnwindRole role) {
   }
 }
 
+// A `.cold` part has its parent's key.
+static bool signs_with_key_b(const Procedure *procedure, const Step *steps, size_t count) {
+  while (count && !steps[count - 1].row->return_address_signed) count--;
+  for (size_t i = 0; count && i < procedure->count; i++) {
+    const Operation *operation = procedure->instructions[i].operation;
+    if (operation->effect_count && operation->effects->kind == EFFECT_SIGN &&
+        operation->effects->offset == SIGNING_KEY_B)
+      return true;
+  }
+  return false;
+}
+
 static void emit(Splicer *splicer, const Procedure *procedure) {
-  const Convention *convention = procedure->convention;
+  const Convention *convention = procedure->convention, *usual = procedure->program->target->convention;
   Writer writer = {splicer, procedure, procedure->program->target->isa, procedure->first, 0, false};
+  Step *steps = arena_allocate(splicer_arena(splicer), (procedure->end - procedure->first) * sizeof *steps);
+  size_t step_count = find_steps(&writer, steps);
   directive(&writer, ".cfi_startproc");
+  if (signs_with_key_b(procedure, steps, step_count)) directive(&writer, ".cfi_b_key_frame");
+  if (convention->return_address != usual->return_address)
+    about_register(&writer, ".cfi_return_column ", convention->return_address);
   carry_over(&writer, UNWIND_HANDLER);
   // Unwinders take the CFA for the caller's stack pointer, unless they are told otherwise.
-  if (convention->entry_offset && !convention->pushes_return_address)
+  if ((convention->entry_offset && !convention->pushes_return_address) ||
+      convention->stack_pointer != usual->stack_pointer)
     escape_value_below_cfa(directive(&writer, ""), writer.isa, convention->stack_pointer,
                            convention->entry_offset);
   carry_over(&writer, UNWIND_ARGUMENTS_SIZE);
-  Step *steps = arena_allocate(splicer_arena(splicer), (procedure->end - procedure->first) * sizeof *steps);
-  write_steps(&writer, steps, find_steps(&writer, steps));
+  write_steps(&writer, steps, step_count);
   writer.index = procedure->end;
   directive(&writer, ".cfi_endproc");
 }

@@ -75,7 +75,8 @@ void escape_place(Buffer *text, const Isa *isa, const Place *place) {
   put_unsigned(&head, isa->dwarf_numbers[place->reg]);
   if (place->kind == PLACE_AT_REGISTER)
     put_register(&expression, isa->dwarf_numbers[place->base], place->offset);
-  else put_addition(&expression, place->offset), put_scaled(&expression, isa, place->scaled);
+  else
+    put_addition(&expression, place->offset), put_scaled(&expression, isa, place->scaled * PLACE_SCALE_STEP);
   write_escape(text, &head, &expression);
 }
 

@@ -5,8 +5,19 @@ static bool is_conditional(const Operation *operation) {
   return operation->flags & OPERATION_CONDITIONAL || operation->run_role;
 }
 
+// Once the stack pointer is loaded from the caller's frame pointer, the caller's frame is ours.
+static void take_over_frame(Analysis *analysis, State *state, const Operation *operation) {
+  const LinkedFrame *frame = analysis->habits.standard_frame;
+  const Effect *effect = operation->effects;
+  if (operation->effect_count == 1 && effect->kind == EFFECT_SET &&
+      effect->reg == analysis->machine.convention->stack_pointer &&
+      values_equal(state_register(state, effect->base), value_of_entry(frame->frame_pointer)))
+    state_of_linked_frame(&analysis->machine, frame, state);
+}
+
 void block_step(Analysis *analysis, State *state, size_t index) {
   const Instruction *instruction = &analysis->instructions[index];
+  if (analysis->habits.entry == ENTRY_SUSPENDING) take_over_frame(analysis, state, instruction->operation);
   if (is_conditional(instruction->operation)) condition_step(analysis, state, index);
   else machine_execute(&analysis->machine, state, instruction, index);
 }
@@ -76,6 +87,17 @@ static const Row *refresh_row(Analysis *analysis, const State *state, const Row 
   return row;
 }
 
+// A call's row also serves while the callee runs, when the link register no longer holds our return address.
+static const Row *row_of_call(Analysis *analysis, State *state, const Row *row) {
+  uint8_t link = analysis->machine.convention->return_address;
+  if (!registers_have(state->known, link) || row->decline || row_find_place(row, link)) return row;
+  RowRoom room;
+  state->known &= ~REGISTER_BIT(link);
+  const Row *beneath = row_derive(&analysis->machine, state, &room);
+  state->known |= REGISTER_BIT(link);
+  return beneath->decline ? row : row_keep(beneath, row, &analysis->arena);
+}
+
 const Row *block_run(Analysis *analysis, const Block *block, State *state, const Row *row, Outcome *outcome) {
   Machine *machine = &analysis->machine;
   uint32_t recovered = row ? block->recovered : 0;
@@ -86,6 +108,7 @@ const Row *block_run(Analysis *analysis, const Block *block, State *state, const
     if (row) analysis->rows[index] = row = machine->touched ? refresh_row(analysis, state, row) : row;
     const Operation *operation = operation_at(analysis, index);
     if (operation->flow == FLOW_CALL) {
+      if (row) analysis->rows[index] = row_of_call(analysis, state, row);
       if (row) analysis->previous_call[index] = state->last_call;
       state->last_call = (int32_t)index;
     } else if (!operation->effect_count && !(operation->clobbers & state->known) && !operation->run_role) {

@@ -9,7 +9,7 @@ enum {
   ANCHOR_OF_STACK = BASE_ANCHOR,
   ANCHOR_OF_FRAME,
   FIRST_OWN_ANCHOR,
-  OWN_ANCHORS = (1 << 24) - FIRST_OWN_ANCHOR
+  OWN_ANCHORS = BASE_COUNT - FIRST_OWN_ANCHOR
 };
 
 static inline uint32_t anchor_after(size_t index) {

@@ -40,8 +40,9 @@ static uint8_t find_holder(const Machine *machine, const State *state, uint32_t 
   return NO_REGISTER;
 }
 
-// A frame pointer is set up when it points at, or next to, its own saved value.
+// A frame pointer is set up when it points at, or next to, its own saved value, if it has one to save.
 static bool is_linked(const Machine *machine, const State *state, uint64_t reg) {
+  if (!registers_have(machine->followed | machine->convention->scratch, reg)) return true;
   Value pointer = state->registers[reg];
   for (size_t i = 0; i < state->slot_count; i++) {
     const Slot *slot = &state->slots[i];
@@ -95,8 +96,9 @@ static bool find_cfa(const Machine *machine, const State *state, Row *row) {
 }
 
 static bool describe_slot(const Machine *machine, const State *state, Value address, Place *place) {
-  if (address.base == BASE_CFA) {
-    *place = (Place){place->reg, PLACE_AT_CFA, 0, (int8_t)address.scaled, address.offset};
+  int8_t steps = (int8_t)(address.scaled / PLACE_SCALE_STEP);
+  if (address.base == BASE_CFA && address.scaled == steps * PLACE_SCALE_STEP) {
+    *place = (Place){place->reg, PLACE_AT_CFA, 0, steps, address.offset};
     return true;
   }
   uint8_t holder = find_holder(machine, state, address.base);

@@ -23,10 +23,12 @@ typedef enum {
   PLACE_LOST,
 } PlaceKind;
 
+enum { PLACE_SCALE_STEP = 8 };
+
 // Where the caller's value of `reg` is.
 typedef struct {
   uint8_t reg, kind, base;
-  int8_t scaled; // of PLACE_AT_CFA: further units of EFFECT_SCALE
+  int8_t scaled; // of PLACE_AT_CFA: further units of EFFECT_SCALE, in steps of PLACE_SCALE_STEP
   int32_t offset;
 } Place;
 

@@ -12,12 +12,13 @@ enum {
       BASE_ENTRY + MAX_REGISTERS, // + n: what lay at anchor n + offset, when inferring from a return
   BASE_CFA = BASE_CONTENT + MAX_REGISTERS,
   BASE_ANCHOR, // + n: a stack pointer at an unknown distance from the CFA, after `and` or `alloca`
+  BASE_COUNT = 1 << 20,
 };
 
 // base + offset + scaled units of EFFECT_SCALE.
 typedef struct {
-  uint32_t base : 24;
-  int32_t scaled : 8;
+  uint32_t base : 20;
+  int32_t scaled : 12;
   int32_t offset;
 } Value;
 
@@ -41,7 +42,7 @@ typedef struct {
 } State;
 
 static inline Value value_at(uint32_t base, int32_t offset) {
-  return (Value){.base = base & 0xffffff, .offset = offset};
+  return (Value){.base = base & (BASE_COUNT - 1), .offset = offset};
 }
 static inline Value value_of_entry(uint64_t reg) { return value_at(BASE_ENTRY + (uint32_t)reg, 0); }
 static inline bool value_is_on_stack(Value value) { return value.base >= BASE_CFA; }
@@ -51,6 +52,15 @@ static inline Value value_plus(Value value, int64_t amount) {
   int64_t sum = value.offset + amount;
   value.offset = (int32_t)sum;
   return value.base != BASE_UNKNOWN && sum == value.offset ? value : (Value){0};
+}
+
+static inline Value value_plus_units(Value value, int64_t units) {
+  int64_t sum = value.scaled + units;
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion" // no cast names a bit-field's type
+  value.scaled = sum;
+#pragma GCC diagnostic pop
+  return value.base != BASE_UNKNOWN && sum == value.scaled ? value : (Value){0};
 }
 
 static inline Value state_register(const State *state, uint64_t reg) {

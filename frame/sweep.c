@@ -161,7 +161,9 @@ static bool fill_holes(const Sweep *sweep, const Stretch *stretch, Instruction *
 }
 
 static bool is_credible(const Sweep *sweep, const Instruction *instruction, int32_t position) {
-  if (instruction->operation->flags & OPERATION_IMPLAUSIBLE) return false;
+  // Zeros align literal pools, but nothing runs into them.
+  unsigned flags = instruction->operation->flags;
+  if (flags & OPERATION_IMPLAUSIBLE && (sweep->flowing || !(flags & OPERATION_PADDING))) return false;
   for (int32_t i = 1; i < instruction->size; i++)
     if (sweep->listing->cells.items[position + i] & (CELL_TARGET | CELL_DATA)) return false;
   return true;

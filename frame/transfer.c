@@ -71,10 +71,8 @@ static int saved_size(const Machine *machine, Value value) {
 
 static Value add_values(Value left, Value right, int sign) {
   if (right.base == BASE_CONSTANT || (sign < 0 && right.base == left.base && value_is_on_stack(left))) {
-    int scaled = left.scaled + sign * right.scaled;
     if (right.base != BASE_CONSTANT) left.base = BASE_CONSTANT;
-    left.scaled = (int8_t)scaled;
-    return left.scaled == scaled ? value_plus(left, sign * (int64_t)right.offset) : unknown;
+    return value_plus(value_plus_units(left, sign * right.scaled), sign * (int64_t)right.offset);
   }
   return left.base == BASE_CONSTANT && sign > 0 && right.base ? add_values(right, left, 1) : unknown;
 }
@@ -132,13 +130,16 @@ static void store(Machine *machine, State *state, Value address, uint8_t reg, in
   machine->touched |= is_save(value) ? TOUCHED_FRAME : TOUCHED_POINTER;
 }
 
+static Value multiply(Value value, int64_t factor) {
+  if (value.base != BASE_CONSTANT) return unknown;
+  return value_plus_units(constant(value.offset * factor), value.scaled * factor);
+}
+
 static Value compute_constant(const State *state, const Effect *effect, int64_t offset) {
   Value source = state_register(state, effect->kind == EFFECT_INSERT ? effect->reg : effect->base);
   uint64_t number = (uint64_t)(int64_t)source.offset;
   if (!is_constant(source)) return unknown;
   if (effect->kind == EFFECT_OR) return constant((int64_t)(number | (uint64_t)offset));
-  if (effect->kind == EFFECT_SHIFT)
-    return offset >= 0 && offset < 32 ? constant((int64_t)(number << offset)) : unknown;
   if (effect->size >= 64 || effect->other >= 64) return unknown;
   uint64_t mask = (((uint64_t)1 << effect->size) - 1) << effect->other;
   return constant((int64_t)((number & ~mask) | ((uint64_t)offset << effect->other & mask)));
@@ -160,9 +161,9 @@ static Value compute(const Machine *machine, const State *state, const Effect *e
   case EFFECT_ADD: return value_plus(add_values(base, other, 1), offset);
   case EFFECT_SUBTRACT: return other.base ? add_values(base, other, -1) : fresh;
   case EFFECT_ALIGN: return fresh;
-  case EFFECT_SCALE:
-    return offset == (int8_t)offset ? add_values(base, (Value){BASE_CONSTANT, (int8_t)offset, 0}, 1)
-                                    : unknown;
+  case EFFECT_SCALE: return value_plus_units(base, offset);
+  case EFFECT_SHIFT: return offset >= 0 && offset < 32 ? multiply(base, (int64_t)1 << offset) : unknown;
+  case EFFECT_MULTIPLY: return is_constant(other) ? multiply(base, other.offset) : unknown;
   case EFFECT_FROM_CFA: return machine->probing ? unknown : value_plus(value_at(BASE_CFA, 0), offset);
   case EFFECT_FORGET: return unknown;
   default: return compute_constant(state, effect, offset);

@@ -35,6 +35,7 @@ typedef enum {
   EFFECT_SUBTRACT,  // reg = base - other
   EFFECT_OR,        // reg = base | offset, for constants
   EFFECT_SHIFT,     // reg = base << offset, for constants
+  EFFECT_MULTIPLY,  // reg = base * other, for constants
   EFFECT_INSERT,    // `size` bits of reg, from bit `other` up, become offset; for constants
   EFFECT_ALIGN,     // reg = base, rounded down by an unknown amount
   EFFECT_FROM_CFA,  // reg = the CFA + offset; for Isa.refine, where the code around shows it
@@ -43,9 +44,11 @@ typedef enum {
   EFFECT_STORE,     // the `size` bytes at base + other + offset = reg
   EFFECT_SCALE,     // reg = base + offset * the ISA's run-time unit (SVE's vector granule)
   EFFECT_COMPARE,   // the block's branch tests reg against base; only needed where one is a stack pointer
-  EFFECT_SIGN,      // the return address becomes signed (offset 1) or plain again (offset 0)
+  EFFECT_SIGN,      // the return address becomes as the Signing in offset says
   EFFECT_NEW_STACK, // where reg holds the constant offset, execution may go on with another stack (clone)
 } EffectKind;
+
+typedef enum { SIGNING_NONE, SIGNING_KEY_A, SIGNING_KEY_B } Signing;
 
 typedef struct {
   uint8_t kind, reg, base, other, size;

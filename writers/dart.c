@@ -1,7 +1,7 @@
 // Dart's AOT snapshots, from 2017 on. The runtime's stubs are known by name, in each version's spelling.
 #include "writers/dart.h"
 
-static const DartPort *const ports[] = {&dart_x86_64};
+static const DartPort *const ports[] = {&dart_x86_64, &dart_aarch64, &dart_arm, &dart_riscv64};
 
 static const DartPort *port_for(const Target *target) {
   for (size_t i = 0; i < COUNT_OF(ports); i++)
@@ -56,6 +56,9 @@ static void adjust(const Target *target, Text name, Habits *habits) {
   if (text_starts_with(stub, "RunExceptionHandler") || text_starts_with(stub, "ReturnAsync") ||
       text_starts_with(stub, "AsyncExceptionHandler") || text_starts_with(stub, "ResumeInterpreter"))
     habits->entry = ENTRY_FRAMED;
+  if (text_starts_with(stub, "Await") || text_starts_with(stub, "Yield") || text_starts_with(stub, "Suspend"))
+    habits->entry = ENTRY_SUSPENDING;
+  if (port->adjust) port->adjust(target, stub, habits);
 }
 
 const Writer dart_writer = {.name = "dart",

@@ -15,4 +15,4 @@ static const Convention convention = {
     .pushes_return_address = true,
 };
 
-const DartPort dart_x86_64 = {"x86_64", &convention, NULL, {X86_RBP, 16, 0, 8}};
+const DartPort dart_x86_64 = {"x86_64", &convention, NULL, {X86_RBP, 16, 0, 8}, NULL};

@@ -5,9 +5,10 @@
 #include "parser/program.h"
 
 typedef enum {
-  ENTRY_CALLED,    // in the convention's way
-  ENTRY_FRAMED,    // jumped to, with the writer's standard frame already built
-  ENTRY_NO_CALLER, // no caller can be found from it
+  ENTRY_CALLED,     // in the convention's way
+  ENTRY_FRAMED,     // jumped to, with the writer's standard frame already built
+  ENTRY_SUSPENDING, // called, but it may take down its caller's standard frame and return in its stead
+  ENTRY_NO_CALLER,  // no caller can be found from it
 } EntryKind;
 
 // A frame that a frame pointer alone describes. Offsets are from the frame pointer.

@@ -126,6 +126,14 @@ void aarch64_read_shift(Statement *statement) {
   else forget_result(statement);
 }
 
+void aarch64_read_product(Statement *statement) {
+  const Operand *result = &statement->operands.items[0], *left = result + 1, *right = result + 2;
+  if (is_pointer(result) && is_pointer(left) && is_pointer(right))
+    effect_combine(statement->description, EFFECT_MULTIPLY, result->base.number, left->base.number,
+                   right->base.number);
+  else forget_result(statement);
+}
+
 // The variant inverts the mask of `bic`.
 void aarch64_read_and(Statement *statement) {
   const Operand *result = &statement->operands.items[0], *left = result + 1, *mask = result + 2;

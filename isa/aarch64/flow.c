@@ -95,7 +95,7 @@ void aarch64_read_hint(Statement *statement) {
   if (number == PACM) description->operation.flags |= OPERATION_UNKNOWABLE;
   if (number >= PACIA1716 && number <= AUTIB1716) effect_clobber(description, AARCH64_IP1);
   if (number < PACIAZ || number > AUTIBSP) return;
-  if (number >= AUTIAZ) statement->variant = AUTHENTICATES;
-  else statement->variant = number >= PACIBZ ? SIGNS_WITH_KEY_B : SIGNS_WITH_KEY_A;
+  if (number >= AUTIAZ) statement->variant = SIGNING_NONE;
+  else statement->variant = number >= PACIBZ ? SIGNING_KEY_B : SIGNING_KEY_A;
   aarch64_read_signing(statement);
 }

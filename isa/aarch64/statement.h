@@ -36,8 +36,8 @@ Reader aarch64_read_branch, aarch64_read_direct, aarch64_read_indirect, aarch64_
 
 // arithmetic.c
 Reader aarch64_read_other, aarch64_read_move, aarch64_read_wide_move, aarch64_read_insertion, aarch64_read_or,
-    aarch64_read_and, aarch64_read_shift, aarch64_read_sum, aarch64_read_comparison, aarch64_read_scaled_sum,
-    aarch64_read_count, aarch64_read_scaled_step;
+    aarch64_read_and, aarch64_read_shift, aarch64_read_product, aarch64_read_sum, aarch64_read_comparison,
+    aarch64_read_scaled_sum, aarch64_read_count, aarch64_read_scaled_step;
 
 // transfer.c
 Reader aarch64_read_load, aarch64_read_store, aarch64_read_structure_load, aarch64_read_structure_store,
@@ -48,9 +48,6 @@ enum { WRITES_FIRST = 1, WRITES_SECOND = 2 };
 
 // For aarch64_read_load and aarch64_read_store: the bytes moved for each register, if not all of it.
 enum { WHOLE_REGISTER = 0 };
-
-// For the signing readers.
-enum { AUTHENTICATES, SIGNS_WITH_KEY_A, SIGNS_WITH_KEY_B };
 
 // Takes the label that ends the arguments as the target or literal.
 void aarch64_take_target(Statement *statement);
