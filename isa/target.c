@@ -1,6 +1,6 @@
 #include "isa/isa.h"
 
-extern const Isa isa_x86_64, isa_i386, isa_aarch64, isa_riscv64, isa_riscv32, isa_mips, isa_s390x;
+extern const Isa isa_x86_64, isa_i386, isa_arm, isa_aarch64, isa_riscv64, isa_riscv32, isa_mips, isa_s390x;
 
 const Isa *const all_isas[] = {
     &isa_x86_64, &isa_i386, &isa_arm, &isa_aarch64, &isa_riscv64, &isa_riscv32, &isa_mips, &isa_s390x, NULL,
