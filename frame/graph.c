@@ -80,7 +80,10 @@ static void link_block(Analysis *analysis, Block *block) {
                  !(last[1].flags & INSTRUCTION_AFTER_GAP);
   block->taken = jumps ? analysis->block_at[last->target] : NO_BLOCK;
   block->next = goes_on ? analysis->block_at[block->end] : NO_BLOCK;
-  if (jumps) analysis->blocks.items[block->taken].predecessors++;
+  if (!jumps) return;
+  Block *target = &analysis->blocks.items[block->taken];
+  target->predecessors++;
+  target->is_jumped_forward_to |= target > block;
 }
 
 void graph_build(Analysis *analysis) {

@@ -215,6 +215,12 @@ static void visit(Analysis *analysis, Block *block) {
            block->call != NO_INSTRUCTION);
 }
 
+// A loop's head may have no way in but the call before it.
+static bool is_reached_otherwise(const Analysis *analysis, const Block *block) {
+  return analysis->has_orphans || block->is_jumped_forward_to ||
+         analysis->machine.convention->callees_may_pop;
+}
+
 // The way on from a call waits for the block's other predecessors, as the callee may not return.
 static void take_weak_edge(Analysis *analysis, WeakEdge edge) {
   Block *block = &analysis->blocks.items[edge.block];
@@ -222,7 +228,7 @@ static void take_weak_edge(Analysis *analysis, WeakEdge edge) {
   state_unpack(&state, edge.state);
   if (block->in) {
     join(analysis, block->provisional == edge.call ? block : NULL, edge.block, &state);
-  } else if (!analysis->has_orphans || !trial_run(analysis, edge.block, &state).refuted) {
+  } else if (!is_reached_otherwise(analysis, block) || !trial_run(analysis, edge.block, &state).refuted) {
     block->provisional = edge.call;
     solve_seed(analysis, edge.block, &state);
   }

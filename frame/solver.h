@@ -19,7 +19,7 @@ typedef struct {
   uint32_t trial;         // the last that visited it
   uint32_t recovered;     // an anchor that its return shows to be CFA + `recovered_offset`, or 0
   int32_t recovered_offset;
-  bool queued, is_padding, is_entry, has_arrival;
+  bool queued, is_padding, is_jumped_forward_to, is_entry, has_arrival;
   bool is_case; // it took its state from an indirect jump
 } Block;
 
