@@ -3,8 +3,10 @@
 #include "cli/command.h"
 #include "cli/wrapper_options.h"
 #include "cli/wrapper_toolchain.h"
+#include "lexer/source.h"
 
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -14,10 +16,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Set for the assembler, so that a script in its place cannot call us without end.
-#define ACTIVE_VARIABLE "CFINJECT_WRAPPER_ACTIVE"
+// Counts the wrappers above this one, so that a script in the assembler's place cannot call us without end.
+#define DEPTH_VARIABLE "CFINJECT_WRAPPER_DEPTH"
 
-enum { PIPE_SIZE = 1 << 20, SIGNAL_STATUS = 128 };
+enum { DEEPEST = 4, PIPE_SIZE = 1 << 20, SIGNAL_STATUS = 128 };
 
 // With these, the filter writes something other than assembly.
 static const char *const inspections[] = {"--ch", "--exp", "--h", "--v", "--print"};
@@ -46,14 +48,12 @@ _Noreturn static void become_assembler(char *assembler, const Words *arguments) 
   Words command = {0};
   VECTOR_PUSH(command, assembler);
   VECTOR_EACH (argument, *arguments) VECTOR_PUSH(command, *argument);
-  (void)setenv(ACTIVE_VARIABLE, "1", 1);
   become(words_terminated(&command));
 }
 
 // `gcc -wrapper` puts us before each of its programs, but only before the first of a pipeline.
-_Noreturn static void become_other_program(char **command) {
-  const char *options = getenv("COLLECT_GCC_OPTIONS");
-  if (options && strstr(options, "'-pipe'") && !strstr(options, "'-E'") && !strstr(options, "'-S'") &&
+_Noreturn static void become_other_program(char **command, const char *options) {
+  if (strstr(options, "'-pipe'") && !strstr(options, "'-E'") && !strstr(options, "'-S'") &&
       text_starts_with(text_of(basename(command[0])), "cc1"))
     errx(2, "under -pipe, gcc's -wrapper does not reach the assembler; drop -pipe");
   become(command);
@@ -75,20 +75,14 @@ static void compose_filter(Job *job) {
   }
 }
 
-// Makes the assembler's messages and line tables name the file, which reaches it through a pipe.
-static void mark_file(Buffer *text, const char *path) {
-  buffer_format(text, "# 1 ");
-  buffer_quoted(text, text_of(strcmp(path, "-") ? path : "{standard input}"));
-  buffer_string(text, "\n");
-}
-
 // The assembler reads its inputs as one text, and so must the filter. That text becomes standard input.
 static void join_inputs(const AssemblerOptions *options) {
   Buffer text = {0};
   buffer_format(&text, "%.*s", TEXT_FORMAT(buffer_text(&options->prelude)));
   VECTOR_EACH (input, options->inputs) {
-    mark_file(&text, *input);
-    int descriptor = strcmp(*input, "-") ? open(*input, O_RDONLY) : dup(STDIN_FILENO);
+    bool is_standard = !strcmp(*input, "-");
+    buffer_line_marker(&text, (Location){text_of(is_standard ? "{standard input}" : *input), 1, 1});
+    int descriptor = is_standard ? dup(STDIN_FILENO) : open(*input, O_RDONLY);
     if (descriptor < 0 || !words_read(descriptor, &text)) err(1, "%s", *input);
     (void)close(descriptor);
     if (VECTOR_LAST(text) != '\n') VECTOR_PUSH(text, '\n');
@@ -117,12 +111,6 @@ static pid_t start_filter(Job *job, char *input, const int ends[2]) {
   if (child) return child;
   (void)close(ends[0]);
   (void)dup2(ends[1], STDOUT_FILENO);
-  if (strcmp(input, "-") != 0) {
-    Buffer marker = {0};
-    mark_file(&marker, input);
-    if (write(STDOUT_FILENO, marker.items, marker.count) < 0) _exit(2);
-    VECTOR_FREE(marker);
-  }
   exit(run_filter(job, input));
 }
 
@@ -203,15 +191,25 @@ static int run_job(Job *job) {
   return status;
 }
 
+static void count_depth(void) {
+  const char *above = getenv(DEPTH_VARIABLE);
+  long depth = above ? strtol(above, NULL, 10) : 0;
+  if (depth < 0 || depth >= DEEPEST)
+    errx(2, "the assembler leads back to cfinject; set CFINJECT_AS to a real one");
+  (void)setenv(DEPTH_VARIABLE, (char[]){(char)('1' + depth), '\0'}, 1);
+}
+
 int wrapper_run(int argc, char **argv) {
+  program_invocation_short_name = "cfinject"; // our messages must not pass for the assembler's
   bool is_named = wraps_a_command(argc, argv);
   if (is_named) {
     if (argc < 3) errx(2, "--wrap needs a command, such as: --wrap as -o out.o in.s");
     argc -= 2;
     argv += 2;
-    if (!is_assembler_name(argv[0])) become_other_program(argv);
+    const char *gcc_options = getenv("COLLECT_GCC_OPTIONS");
+    if (gcc_options && !is_assembler_name(argv[0])) become_other_program(argv, gcc_options);
   }
-  if (getenv(ACTIVE_VARIABLE)) errx(2, "the assembler leads back to cfinject; set CFINJECT_AS to a real one");
+  count_depth();
   (void)signal(SIGCHLD, SIG_DFL);
 
   Job job = {0};
