@@ -17,7 +17,7 @@ _cfinject() {
       riscv32-linux-gnu mips-linux-gnu mipsel-linux-gnu s390x-linux-gnu x86_64-w64-mingw32
       x86_64-pc-windows-msvc aarch64-pc-windows-msvc x86_64-apple-macos arm64-apple-macos arm64-apple-ios'
     ;;
-  --abi) choices='sysv win64 dart' ;;
+  --abi) choices='sysv win64 dart ocaml ghc' ;;
   --existing) choices='auto keep replace' ;;
   --frame-layout) choices='generic arm-gcc arm-clang thumb apcs riscv mips s390x-backchain' ;;
   --skip | --noreturn | --defsym) return ;;
