@@ -16,7 +16,7 @@ all: chain.so
 	"$(DART)/bin/utils/gen_snapshot" --snapshot_kind=app-aot-assembly --assembly=$@ $<
 
 %.s: %.plain.s
-	$(CFINJECT) -o $@ $<
+	"$(CFINJECT)" -o $@ $<
 
 %.so: %.s
 	$(CC) -shared -nostdlib -Wl,-z,noexecstack -o $@ $<
