@@ -15,4 +15,19 @@ static void adjust(const Target *target, Text function_name, Habits *habits) {
   habits->entry = ENTRY_NO_CALLER;
 }
 
-const Writer ghc_writer = {.name = "ghc", .recognise = recognise, .supports = supports, .adjust = adjust};
+static bool has_debug_frame(const Program *program) {
+  VECTOR_EACH (section, program->sections)
+    if (text_is((*section)->name, ".debug_frame")) return true;
+  return false;
+}
+
+// With -g, GHC describes its own stack in a .debug_frame, which an .eh_frame of ours would hide.
+static void prepare(Program *program) {
+  if (!has_debug_frame(program)) return;
+  VECTOR_EACH (section, program->sections)
+    VECTOR_EACH (item, (*section)->items)
+      if (item->kind == ITEM_LABEL) item->symbol->flags |= SYMBOL_IN_EH_FRAME;
+}
+
+const Writer ghc_writer = {
+    .name = "ghc", .recognise = recognise, .supports = supports, .adjust = adjust, .prepare = prepare};
