@@ -16,6 +16,7 @@ class Generator:
         lines = [".text", ".globl main"]
         for number in range(count):
             self.callees, self.out_of_line = [f"function{each}" for each in range(min(number, 3))], []
+            self.has_switch = False
             lines += [f"function{number}:", *self.block(0, [], []), *self.exit([]), *self.out_of_line]
         calls = [f"call function{number}" for number in range(count)]
         lines += ["main:", *calls * 3, "xor %eax, %eax", "ret", ".data", "coins: .long 0x6b2d91c7"]
@@ -75,6 +76,9 @@ class Generator:
 
     def dynamic(self, depth, free, undo):
         """The stack pointer moves by an unknown amount, while any preserved register remembers it."""
+        # Within another such frame, a save could be two loads away, and a rule reaches only one.
+        if any(line.startswith("lea") and self.sp not in line.split(",")[0] for line in undo):
+            return self.work(depth, free, undo)
         register, bias = self.random.choice([self.bp, *self.preserved]), self.random.choice([0, 0, 128])
         move = self.random.choice([
             [f"and $-64, {self.sp}"], ["mov coins, %eax", "and $0x70, %eax", f"sub {self.ax}, {self.sp}"]])
@@ -102,6 +106,10 @@ class Generator:
         return ["push $2", f"{top}:", *self.block(depth, free, after + undo), f"decl ({self.sp})", f"jnz {top}", *after]
 
     def switch(self, depth, free, undo):
+        # Words do not show their tables, so of two jumps either might lead to a case.
+        if self.has_switch:
+            return self.work(depth, free, undo)
+        self.has_switch = True
         table, end, cases = self.label(), self.label(), [self.label(), self.label()]
         lines = ["roll coins", "mov coins, %eax", "and $1, %eax", f"jmp *{table}(,{self.ax},{self.word})",
                  ".section .rodata", f"{table}: {self.pointer} {', '.join(cases)}", ".text"]

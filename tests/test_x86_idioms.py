@@ -34,6 +34,10 @@ class IdiomTest(TestCase):
     def test_rept_and_org_tables(self):
         self.check(idiom("tables"))
 
+    def test_nested_jump_tables(self):
+        self.check(idiom("nested_tables"))
+        self.check_words(self.link(idiom("nested_tables")))
+
     def test_rbp_as_data(self):
         self.check(idiom("rbp_as_data"))
 
