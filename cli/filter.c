@@ -33,6 +33,15 @@ static bool needs_marker(const Filter *filter, bool is_changed) {
          (is_changed || !filter->program.names_its_source);
 }
 
+// Goes before any other change at its offset.
+static void add_change(Changes *changes, uint32_t offset, const Buffer *text) {
+  size_t index = 0;
+  while (index < changes->count && changes->items[index].offset < offset) index++;
+  VECTOR_PUSH(*changes, (Change){0});
+  memmove(changes->items + index + 1, changes->items + index, (changes->count - 1 - index) * sizeof(Change));
+  changes->items[index] = (Change){offset, 0, (uint32_t)text->count, 0, text->items};
+}
+
 // What must open the file joins its first line, or the line after a marker, so that no line moves.
 static void add_opening(const Filter *filter, Buffer *opening, Changes *changes) {
   const Backend *backend = &filter->job.options->backend;
@@ -46,11 +55,20 @@ static void add_opening(const Filter *filter, Buffer *opening, Changes *changes)
   // Only at the start of a line is `#` a comment on every target.
   const char *line = source->text;
   while (line[strspn(line, " \t")] == '#' && strchr(line, '\n')) line = strchr(line, '\n') + 1;
-  VECTOR_PUSH(*changes, (Change){0});
-  memmove(changes->items + 1, changes->items, (changes->count - 1) * sizeof *changes->items);
-  changes->items[0] =
-      (Change){(uint32_t)(line - source->text), 0, (uint32_t)opening->count, 0, opening->items};
-  for (size_t i = 1; i < changes->count; i++) changes->items[i].order++;
+  add_change(changes, (uint32_t)(line - source->text), opening);
+}
+
+// After a line marker, GNU as lets `.file "name"` rename the input in its messages. Another marker undoes
+// that.
+static void add_second_marker(const Filter *filter, Buffer *marker, Changes *changes) {
+  const Source *source = &filter->source;
+  uint32_t offset = filter->program.renaming_offset;
+  if (!offset || (source->markers.count && source->markers.items[0].offset < offset)) return;
+  const char *end = memchr(source->text + offset, '\n', source->length - offset);
+  if (!end) return;
+  Text before = text_between(source->text, end + 1);
+  buffer_line_marker(marker, (Location){source->name, (uint32_t)count_newlines(before) + 1, 1});
+  add_change(changes, (uint32_t)before.length, marker);
 }
 
 void filter_write(const void *context, FILE *stream) {
@@ -59,11 +77,13 @@ void filter_write(const void *context, FILE *stream) {
   Buffer marker = {0};
   Buffer opening = {0};
   job_collect_changes(&filter->job, &changes);
+  if (changes.count) add_opening(filter, &opening, &changes);
   if (needs_marker(filter, changes.count)) {
     buffer_line_marker(&marker, (Location){filter->source.name, 1, 1});
     (void)fwrite(marker.items, 1, marker.count, stream);
+    marker.count = 0;
+    add_second_marker(filter, &marker, &changes);
   }
-  if (changes.count) add_opening(filter, &opening, &changes);
   output_write(&filter->program, &changes, stream);
   VECTOR_FREE(changes);
   VECTOR_FREE(marker);

@@ -161,7 +161,7 @@ void job_collect_changes(const Job *job, Changes *changes) {
     const Splicer *splicer = &(*result)->worker->splicer;
     for (const Edit *edit = splicer->edits.items + (*result)->edits.first;
          edit < splicer->edits.items + (*result)->edits.end; edit++)
-      VECTOR_PUSH(*changes, (Change){edit->offset, edit->removed, edit->length, (uint32_t)changes->count,
+      VECTOR_PUSH(*changes, (Change){edit->offset, edit->removed, edit->length, (uint32_t)changes->count + 1,
                                      buffer_text(&splicer->texts).start + edit->text});
   }
   free((void *)results.items);

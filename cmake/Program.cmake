@@ -52,4 +52,8 @@ if(CFINJECT_SANITIZE)
 else()
   # At a fixed address, Capstone's tables need no relocation at start-up.
   target_link_options(cfinject PRIVATE -no-pie)
+  # The hot paths cross many small files.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT can_optimize_whole)
+  set_target_properties(cfinject_core cfinject PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_optimize_whole})
 endif()

@@ -154,14 +154,25 @@ static void flush_removals(Splicer *splicer, bool tidily) {
   }
 }
 
+static int by_offset(const void *left_pointer, const void *right_pointer) {
+  const Edit *left = left_pointer;
+  const Edit *right = right_pointer;
+  if (left->offset != right->offset) return left->offset < right->offset ? -1 : 1;
+  return (left->text > right->text) - (left->text < right->text);
+}
+
 void splicer_flush(Splicer *splicer) {
+  size_t first_edit = splicer->edits.count;
   end_statement(splicer);
   bool leans_on_directive = false;
   if (splicer->removals.count)
     VECTOR_EACH (insertion, splicer->insertions) leans_on_directive |= insertion->item->kind == ITEM_UNWIND;
   sort_insertions(splicer);
   if (splicer->insertions.count) flush_insertions(splicer);
-  if (splicer->removals.count) flush_removals(splicer, !leans_on_directive);
+  if (splicer->removals.count) {
+    flush_removals(splicer, !leans_on_directive);
+    qsort(splicer->edits.items + first_edit, splicer->edits.count - first_edit, sizeof(Edit), by_offset);
+  }
   splicer->insertions.count = splicer->removals.count = splicer->statements.count = 0;
   arena_reset(&splicer->arena);
 }

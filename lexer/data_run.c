@@ -124,20 +124,18 @@ const char *data_run_skip(const char *line, char separator, bool private_names) 
   }
 }
 
-static void read_value(const char *lead, RunCursor *cursor) {
-  const char *value = skip_blanks(*lead == ',' ? lead + 1 : skip_name(lead));
-  cursor->lead = lead;
-  cursor->end = skip_name(value + 1);
+static const char *next_lead(const char *lead) {
+  const char *stop = find_stop(lead + 1, ',');
+  return *stop == ',' ? stop : skip_blanks(stop + 1);
 }
 
 void data_run_seek(Text run, uint32_t stride, uint32_t index, RunCursor *cursor) {
   if (stride || !cursor->lead) {
     cursor->index = stride ? index : 0;
-    read_value(run.start + (size_t)cursor->index * stride, cursor);
+    cursor->lead = run.start + (size_t)cursor->index * stride;
   }
-  for (; cursor->index < index; cursor->index++) {
-    const char *next = skip_blanks(cursor->end);
-    read_value(*next == ',' ? next : skip_blanks(next + 1), cursor);
-  }
-  cursor->closes_statement = cursor->end == text_end(run) || *skip_blanks(cursor->end) != ',';
+  for (; cursor->index < index; cursor->index++) cursor->lead = next_lead(cursor->lead);
+  const char *stop = find_stop(cursor->lead + 1, ',');
+  cursor->closes_statement = stop >= text_end(run) || *stop != ',';
+  cursor->end = text_end(text_trim(text_between(cursor->lead, stop < text_end(run) ? stop : text_end(run))));
 }

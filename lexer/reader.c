@@ -47,9 +47,8 @@ uint32_t reader_outermost_offset(const Reader *reader, const Statement *statemen
 static Text blank_comments(Reader *reader, Text text) {
   reader->blanked.count = 0;
   buffer_append(&reader->blanked, text);
-  VECTOR_RESERVE(reader->blanked, text.length + SOURCE_PADDING);
+  buffer_pad(&reader->blanked);
   char *copy = reader->blanked.items;
-  memset(copy + text.length, 0, SOURCE_PADDING);
   for (size_t i = 0; i < text.length; i++) {
     if (copy[i] == '"') i += text_string_length(text_skip(text, i)) - 1;
     else if (copy[i] == '\'') i++;
@@ -92,9 +91,9 @@ static bool take_directive(Reader *reader, Text name, Statement *statement) {
   return true;
 }
 
-void reader_take(Input *input, StatementKind kind, Text word, Span arguments) {
-  Reader *reader = input->reader;
-  Statement statement = make_statement(reader, kind, word, arguments);
+static void take(Reader *reader, Statement statement) {
+  StatementKind kind = statement.kind;
+  Text word = statement.word;
   if (!statement.text.length || reader->stopped || (reader->depth && !reader_charge(reader, 1, 0))) return;
   if (kind == STATEMENT_OPERATION && may_be_for_reader(word)) {
     char room[LONGEST_DIRECTIVE];
@@ -106,6 +105,16 @@ void reader_take(Input *input, StatementKind kind, Text word, Span arguments) {
   const Macro *macro = kind == STATEMENT_OPERATION && reader->macros.count ? macro_find(reader, word) : NULL;
   if (macro) macro_call(reader, macro, &statement);
   else flat_deliver(reader, &statement);
+}
+
+void reader_take(Input *input, StatementKind kind, Text word, Span arguments) {
+  take(input->reader, make_statement(input->reader, kind, word, arguments));
+}
+
+void reader_take_line(Input *input, Text line) {
+  Text word = text_take_word(&line);
+  take(input->reader, (Statement){STATEMENT_OPERATION, text_between(word.start, text_end(line)), word, line,
+                                  .lasting = !input->reader->depth});
 }
 
 const char *reader_find_run(Input *input, Text opening, uint8_t width) {
@@ -169,8 +178,7 @@ void reader_read_nested(Reader *reader, Buffer *contents, Location location, boo
     reader_fail(reader, &too_deep, reader->expansion.start, "macros and includes nest over %d deep",
                 MAX_NESTING);
   if (!reader_charge(reader, 1, contents->count)) return;
-  VECTOR_RESERVE(*contents, contents->count + SOURCE_PADDING);
-  memset(contents->items + contents->count, 0, SOURCE_PADDING);
+  buffer_pad(contents);
   Input input = {reader, contents->items, contents->count, .location = location, .one_line = one_line};
   reader->depth++;
   read_input(reader, &input);
@@ -182,6 +190,7 @@ void reader_run(Reader *reader) {
   Input input = {reader, source->text, source->length, .location = {source->name, 1, 1}};
   read_input(reader, &input);
   conditional_check_closed(reader, 0);
+  if (source->flat.count) buffer_pad(&source->flat);
 }
 
 void reader_free(Reader *reader) {

@@ -131,6 +131,7 @@ typedef struct {
 } Span;
 
 void reader_take(Input *input, StatementKind kind, Text word, Span arguments);
+void reader_take_line(Input *input, Text line);
 void reader_take_run(Input *input, Text text);
 void reader_take_line_comment(Input *input, Text comment);
 

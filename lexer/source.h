@@ -12,6 +12,11 @@
 // The NUL bytes that must follow text for the scanners, which read words at a time.
 enum { SOURCE_PADDING = 64, MAX_INPUT_SIZE = 2000 << 20 };
 
+static inline void buffer_pad(Buffer *buffer) {
+  VECTOR_RESERVE(*buffer, buffer->count + SOURCE_PADDING);
+  memset(buffer->items + buffer->count, 0, SOURCE_PADDING);
+}
+
 typedef struct {
   Text file;
   uint32_t line, column;

@@ -2,8 +2,8 @@
  * arguments are never needed, or are met again and found in a cache. operand.l reads them on demand.
  *
  * Start states
- *   INITIAL, HEAD_AT    before a statement's first word; on ARM, `@` is a comment and not part of a name
- *   REST_*              its arguments, one state for each CommentStyle
+ *   INITIAL, HEAD_*   before a statement's first word; one state for each CommentStyle
+ *   REST_*            in its arguments; likewise
  *
  * The build fails if a rule makes the scanner back up, so every prefix of a token matches some rule. */
 
@@ -17,7 +17,7 @@
 #define YYSTYPE STATEMENT_STYPE
 #define TOKEN ((Text){yytext, (size_t)yyleng})
 #define STYLE (yyextra->reader->syntax->comments)
-#define BEGIN_HEAD BEGIN(STYLE == COMMENTS_AT ? HEAD_AT : INITIAL)
+#define BEGIN_HEAD BEGIN((int)STYLE)
 #define BEGIN_REST BEGIN(REST_HASH + (int)STYLE)
 
 #define RETURN_TEXT(kind, value) \
@@ -69,7 +69,8 @@ static Text defined_name(Text token) {
 }
 %}
 
-%x HEAD_AT REST_HASH REST_AT REST_SLASHES REST_SEMICOLON
+%s HEAD_AT HEAD_SLASHES HEAD_SEMICOLON
+%x REST_HASH REST_AT REST_SLASHES REST_SEMICOLON
 
 blank       [ \t\r\f]
 control     [\x01-\x08\x0e-\x19\x1b-\x1f\x7f]
@@ -80,6 +81,8 @@ open_string {string_body}\\?
 string      {string_body}\"
 character   '(\\|(\\.|[^\\\n])'?)?
 comment     "/*"([^*]|\*+[^*/])*(\*+\/?)?
+mnemonic    {blank}*[A-Za-z_][A-Za-z0-9_.]*{blank}+
+first       [A-Za-z0-9_.$({\[*+-]
 
 /* What can be in arguments without a second look, in each style. */
 plain       [^\n;/"'\\\0\x01-\x08\x0e-\x19\x1b-\x1f\x7f#@%]
@@ -90,34 +93,55 @@ in_semicolon ({plain}|[#@])
 
 %%
 
-<INITIAL,HEAD_AT>{
-  {blank}*\.byte{blank}+                        TRY_RUN(1);
-  {blank}*\.(2byte|short|hword|value){blank}+   TRY_RUN(2);
-  {blank}*\.(4byte|long|int){blank}+            TRY_RUN(4);
-  {blank}*\.(8byte|quad|xword){blank}+          TRY_RUN(8);
-  {blank}*\.octa{blank}+                        TRY_RUN(16);
-  {blank}*\.word{blank}+                        TRY_RUN(yyextra->reader->syntax->word_directive_size);
-  {blank}*\.([us]leb128|string|asci[iz]){blank}+ TRY_RUN(0);
+{blank}*\.byte{blank}+                        TRY_RUN(1);
+{blank}*\.(2byte|short|hword|value){blank}+   TRY_RUN(2);
+{blank}*\.(4byte|long|int){blank}+            TRY_RUN(4);
+{blank}*\.(8byte|quad|xword){blank}+          TRY_RUN(8);
+{blank}*\.octa{blank}+                        TRY_RUN(16);
+{blank}*\.word{blank}+                        TRY_RUN(yyextra->reader->syntax->word_directive_size);
+{blank}*\.([us]leb128|string|asci[iz]){blank}+ TRY_RUN(0);
 
-  {blank}*\n?                   ;
-  {blank}*#.*                   RETURN_TEXT(LINE_COMMENT, text_trim(TOKEN));
-  {blank}*{comment}             check_comment(yyextra, text_trim(TOKEN));
-  {blank}*\/([^*\n].*)?         ;
-  {blank}*{string}{blank}*:     RETURN_TEXT(LABEL, text_trim(TOKEN));
-  {blank}*{string}{blank}*==?   { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
-  {blank}*{string}{blank}*      |
-  {blank}*{open_string}         { BEGIN_REST; check_string(yyextra, text_trim(TOKEN)); RETURN_TEXT(WORD, text_trim(TOKEN)); }
+{blank}*\n?                   ;
+{blank}*#.*                   RETURN_TEXT(LINE_COMMENT, text_trim(TOKEN));
+{blank}*{comment}             check_comment(yyextra, text_trim(TOKEN));
+{blank}*\/([^*\n].*)?         ;
+{blank}*{string}{blank}*:     RETURN_TEXT(LABEL, text_trim(TOKEN));
+{blank}*{string}{blank}*==?   { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
+{blank}*{string}{blank}*      |
+{blank}*{open_string}         { BEGIN_REST; check_string(yyextra, text_trim(TOKEN)); RETURN_TEXT(WORD, text_trim(TOKEN)); }
+
+  /* On ARM, `@` starts a comment; elsewhere it can be part of a Windows name. */
+<INITIAL,HEAD_SLASHES,HEAD_SEMICOLON>{
+  {blank}*{wide_name}+{blank}*:         RETURN_TEXT(LABEL, text_trim(TOKEN));
+  {blank}*{wide_name}+{blank}*==?       { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
+  {blank}*{wide_name}+{blank}*          { BEGIN_REST; RETURN_TEXT(WORD, text_trim(TOKEN)); }
+}
+<HEAD_AT>{
+  {blank}*{name}+{blank}*:              RETURN_TEXT(LABEL, text_trim(TOKEN));
+  {blank}*{name}+{blank}*==?            { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
+  {blank}*{name}+{blank}*               { BEGIN_REST; RETURN_TEXT(WORD, text_trim(TOKEN)); }
 }
 
-{blank}*{wide_name}+{blank}*:           |
-<HEAD_AT>{blank}*{name}+{blank}*:       RETURN_TEXT(LABEL, text_trim(TOKEN));
-{blank}*{wide_name}+{blank}*==?         |
-<HEAD_AT>{blank}*{name}+{blank}*==?     { BEGIN_REST; RETURN_TEXT(ASSIGNED, defined_name(TOKEN)); }
-{blank}*{wide_name}+{blank}*            |
-<HEAD_AT>{blank}*{name}+{blank}*        { BEGIN_REST; RETURN_TEXT(WORD, text_trim(TOKEN)); }
+  /* Most lines hold one instruction and nothing else, and are one token. */
+<INITIAL>{mnemonic}({first}|%){in_hash}*\n            |
+<HEAD_AT>{mnemonic}({first}|#){in_at}*\n                |
+<HEAD_SLASHES>{mnemonic}{first}{in_slashes}*\n          |
+<HEAD_SEMICOLON>{mnemonic}{first}{in_semicolon}*\n      {
+  yyextra->resume = yytext + yyleng;
+  RETURN_TEXT(PLAIN_LINE, ((Text){yytext, (size_t)yyleng - 1}));
+}
+<INITIAL>{mnemonic}({first}|%){in_hash}*              |
+<HEAD_AT>{mnemonic}({first}|#){in_at}*                  |
+<HEAD_SLASHES>{mnemonic}{first}{in_slashes}*            |
+<HEAD_SEMICOLON>{mnemonic}{first}{in_semicolon}*        {
+  Text word = text_take_word(&TOKEN);
+  yyless((int)(text_end(word) - yytext));
+  BEGIN_REST;
+  RETURN_TEXT(WORD, word);
+}
 
   /* A separator, a comment, or a statement with no word, such as `{vex} vpdpbusd`. */
-<INITIAL,HEAD_AT>.                      { yyless(0); BEGIN_REST; RETURN_TEXT(WORD, TOKEN); }
+.                                       { yyless(0); BEGIN_REST; RETURN_TEXT(WORD, TOKEN); }
 
 <REST_HASH>{in_hash}*\n                 |
 <REST_AT>{in_at}*\n                     |

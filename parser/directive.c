@@ -14,6 +14,8 @@ static bool note_fact(Builder *builder, const Statement *statement, int fact) {
   Program *program = builder->program;
   if (fact == FACT_IDENTIFICATION)
     program->identification = text_unquote(builder_keep(builder, statement, statement->arguments));
+  if (fact == FACT_SOURCE && text_starts_with(statement->arguments, "\"") && !builder->reader.depth)
+    program->renaming_offset = statement_offset(statement, statement->arguments.start);
   program->names_its_source |= fact == FACT_SOURCE;
   program->chooses_cfi_sections |= fact == FACT_CFI_SECTIONS;
   builder_section(builder)->link_once |= fact == FACT_LINK_ONCE;

@@ -68,9 +68,8 @@ static void parse(OperandParser *parser, Text text, Operands *operands) {
   operands->count = 0;
   if (!text.length) return;
   parser->text.count = 0;
-  VECTOR_RESERVE(parser->text, text.length + SOURCE_PADDING);
   buffer_append(&parser->text, text);
-  memset(parser->text.items + text.length, 0, 16);
+  buffer_pad(&parser->text);
   parser->result = operands;
   int status = operand_scanner_parse(parser);
   parser->notes.too_deep |= status == EXHAUSTED;

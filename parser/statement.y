@@ -31,7 +31,7 @@ static Span extend(Span span, Text piece) {
 }
 }
 
-%token <text> LABEL WORD ASSIGNED DATA LINE_COMMENT
+%token <text> PLAIN_LINE LABEL WORD ASSIGNED DATA LINE_COMMENT
 %token <text> TEXT COMMENT LAST_TEXT
 %type <span> arguments pieces
 
@@ -43,7 +43,8 @@ file
   ;
 
 statement
-  : WORD arguments              { reader_take(input, STATEMENT_OPERATION, $1, $2); }
+  : PLAIN_LINE                  { reader_take_line(input, $1); }
+  | WORD arguments              { reader_take(input, STATEMENT_OPERATION, $1, $2); }
   | ASSIGNED arguments          { reader_take(input, STATEMENT_ASSIGNMENT, $1, $2); }
   | LABEL                       { reader_take(input, STATEMENT_LABEL, $1, (Span){0}); }
   | DATA                        { reader_take_run(input, $1); }

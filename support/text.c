@@ -2,6 +2,19 @@
 
 #include <strings.h>
 
+#define CLASS(c)                                                                                             \
+  ((c) == ' ' || (c) == '\t' || (c) == '\r' || (c) == '\f' ? CLASS_BLANK                                     \
+   : (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'z') || ((c) >= '0' && (c) <= '9') || (c) == '_' ||             \
+           (c) == '.' || (c) == '$' || (c) >= 0x80                                                           \
+       ? CLASS_NAME                                                                                          \
+       : 0)
+#define CLASSES_4(c) CLASS(c), CLASS((c) + 1), CLASS((c) + 2), CLASS((c) + 3)
+#define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
+#define CLASSES_64(c) CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
+
+const unsigned char character_classes[256] = {CLASSES_64(0), CLASSES_64(64), CLASSES_64(128),
+                                              CLASSES_64(192)};
+
 bool text_contains(Text text, const char *part) {
   return text.length && memmem(text.start, text.length, part, strlen(part));
 }

@@ -37,16 +37,17 @@ static inline bool text_ends_with(Text text, const char *suffix) {
   return text.length >= strlen(suffix) && text_is(text_skip(text, text.length - strlen(suffix)), suffix);
 }
 
+enum { CLASS_BLANK = 1, CLASS_NAME = 2 };
+extern const unsigned char character_classes[256];
+
 static inline bool is_blank(char character) {
-  return character == ' ' || character == '\t' || character == '\r' || character == '\f';
+  return character_classes[(unsigned char)character] & CLASS_BLANK;
 }
 
 static inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
 static inline bool is_name_character(char character) {
-  char lower = (char)(character | 0x20);
-  return (lower >= 'a' && lower <= 'z') || is_digit(character) || character == '_' || character == '.' ||
-         character == '$' || (unsigned char)character >= 0x80;
+  return character_classes[(unsigned char)character] & CLASS_NAME;
 }
 
 static inline Text text_trim(Text text) {
