@@ -9,6 +9,7 @@ Analysis *analysis_create(const Program *program) {
   analysis->decoder =
       (Decoder){.target = program->target, .parser = operand_parser_create(program->target, NULL)};
   analysis->listing.decoder = analysis->callee_listing.decoder = &analysis->decoder;
+  analysis->has_fragments = fragments_exist(program);
   return analysis;
 }
 
@@ -193,6 +194,7 @@ void analysis_run(Analysis *analysis, const Function *function, const Habits *ha
     fix_rows(analysis, fixed_row);
   } else if (count) {
     survey(analysis, function);
+    if (analysis->has_fragments) fragments_apply(analysis);
     callees_apply(analysis);
     solve(analysis);
   }

@@ -33,11 +33,12 @@ static void recover(const Analysis *analysis, const Block *block, State *state) 
     state_rebase(state, block->recovered, value_at(BASE_CFA, block->recovered_offset));
 }
 
-// A probe loop ends when the stack pointer equals another register.
+// A probe loop ends when the stack pointer equals another register. On the first time round the two may be
+// known to differ, but then that way is not taken.
 static void learn_from_equality(Analysis *analysis, const Operation *branch, Outcome *outcome) {
   Machine *machine = &analysis->machine;
   Value other = state_register(outcome->next, machine->compared);
-  if (other.base != BASE_CFA || machine_stack_pointer(machine, outcome->next).base == BASE_CFA) return;
+  if (other.base != BASE_CFA) return;
   state_copy(&outcome->room, outcome->next);
   state_set(&outcome->room, machine->convention->stack_pointer, other);
   *(branch->condition == CONDITION_EQUAL ? &outcome->taken : &outcome->next) = &outcome->room;

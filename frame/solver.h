@@ -59,6 +59,7 @@ struct Analysis {
   Decoder decoder;
   Listing listing, callee_listing;
   CalleeSummary *summaries; // by function
+  bool has_fragments;
 
   Arena arena; // for one run
   Habits habits;
@@ -174,6 +175,10 @@ void orphans_seed_entry(Analysis *analysis, int32_t block);
 // blame.c: a path's stack is `shortfall` bytes too low; true if a call on it is found to be the cause.
 bool blame_call(Analysis *analysis, int32_t last_call, int32_t other_last_call, int64_t shortfall,
                 size_t where);
+
+// fragment.c
+bool fragments_exist(const Program *program);
+void fragments_apply(Analysis *analysis);
 
 // callee.c
 CalleeSummary callee_summary(Analysis *analysis, size_t call);
