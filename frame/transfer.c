@@ -108,21 +108,44 @@ static bool is_worth_keeping(const Machine *machine, const State *state, Value a
   return pointers < (registers_have(machine->pointers, reg) ? 2U : 1U) * MAX_POINTER_SLOTS;
 }
 
+static bool overlaps(const Machine *machine, const Slot *slot, Value address, int size) {
+  int64_t distance = (int64_t)slot->address.offset - address.offset;
+  return slot->address.base == address.base && slot->address.scaled == address.scaled && distance < size &&
+         -distance < saved_size(machine, slot->value);
+}
+
+// The first of the slots that hold a value.
+static const Slot *find_holder(const State *state, Value value) {
+  for (size_t i = 0; i < state->slot_count; i++)
+    if (values_equal(state->slots[i].value, value)) return &state->slots[i];
+  return NULL;
+}
+
+// A pointer into a local array may seem to run on into the saves, along a path that is never taken.
+static bool strays_into_save(const Machine *machine, const State *state, const Effect *effect,
+                             Value address) {
+  if (machine->probing || (registers_have(machine->pointers, effect->base) && effect->other == NO_REGISTER))
+    return false;
+  for (size_t i = 0; i < state->slot_count; i++) {
+    const Slot *slot = &state->slots[i];
+    if (is_save(slot->value) && overlaps(machine, slot, address, effect->size)) return true;
+  }
+  return false;
+}
+
 static void store(Machine *machine, State *state, Value address, uint8_t reg, int size) {
   if (address.base <= BASE_CONSTANT) return;
   Value value = state_register(state, reg);
   if (value.base && size < saved_size(machine, value)) value = unknown;
   for (size_t i = state->slot_count; i--;) {
     const Slot *slot = &state->slots[i];
-    int64_t distance = (int64_t)slot->address.offset - address.offset;
-    if (distance >= size || slot->address.base != address.base || slot->address.scaled != address.scaled)
-      continue;
-    if (!distance && values_equal(slot->value, value)) {
+    if (!overlaps(machine, slot, address, size)) continue;
+    if (slot->address.offset == address.offset && values_equal(slot->value, value)) {
       if (is_save(value))
         state->saved |= REGISTER_BIT(value.base - BASE_ENTRY), machine->touched |= TOUCHED_FRAME;
       return;
     }
-    if (-distance < saved_size(machine, slot->value)) remove_slot(machine, state, i);
+    remove_slot(machine, state, i);
   }
   if ((!value.base && !machine->probing) || !is_worth_keeping(machine, state, address, value, reg)) return;
   state->slots[state->slot_count++] = (Slot){address, value};
@@ -176,6 +199,13 @@ static Decline meaning_of_unknown(const State *state, const Effect *effect) {
   return is_copy || effect->kind == EFFECT_LOAD ? DECLINE_NO_CALLER : DECLINE_STACK_POINTER;
 }
 
+// A register that also brings an argument may get its first value back from a mere copy.
+static bool ends_save(const State *state, const Effect *effect, int64_t offset, Value value) {
+  const Slot *save = find_holder(state, value);
+  return !save ||
+         (effect->kind == EFFECT_LOAD && values_equal(save->address, address_of(state, effect, offset)));
+}
+
 static void apply(Machine *machine, State *state, const Effect *effect, const Instruction *instruction,
                   size_t index) {
   uint8_t stack_pointer = machine->convention->stack_pointer;
@@ -184,8 +214,9 @@ static void apply(Machine *machine, State *state, const Effect *effect, const In
   Value value = unknown;
   switch (effect->kind) {
   case EFFECT_STORE:
-    if (is_known && registers_have(state->known, effect->base))
-      store(machine, state, address_of(state, effect, offset), effect->reg, effect->size);
+    if (is_known && registers_have(state->known, effect->base)) value = address_of(state, effect, offset);
+    if (value.base && !strays_into_save(machine, state, effect, value))
+      store(machine, state, value, effect->reg, effect->size);
     return;
   case EFFECT_COMPARE:
     if (effect->reg == stack_pointer || effect->base == stack_pointer)
@@ -209,7 +240,8 @@ static void apply(Machine *machine, State *state, const Effect *effect, const In
     if (is_known) value = compute(machine, state, effect, offset, index);
   }
   if (!value.base && !registers_have(state->known, effect->reg)) return;
-  if (effect->reg < MAX_REGISTERS && values_equal(value, value_of_entry(effect->reg)))
+  if (effect->reg < MAX_REGISTERS && values_equal(value, value_of_entry(effect->reg)) &&
+      ends_save(state, effect, offset, value))
     state->saved &= ~REGISTER_BIT(effect->reg);
   write_register(machine, state, effect->reg, value, meaning_of_unknown(state, effect), index);
 }
