@@ -38,7 +38,8 @@ static void mark_target(Sweep *sweep, Instruction *instruction) {
   if (position == NO_POSITION) return;
   if (instruction->operation->literal_size) {
     mark_data(listing, position, instruction->operation->literal_size);
-  } else if (instruction->operation->flow != FLOW_NEXT) {
+  } else if (instruction->operation->flow != FLOW_NEXT ||
+             instruction->operation->flags & OPERATION_EXECUTES) {
     listing->cells.items[position] |= sweep->certain ? CELL_TARGET : CELL_GUESSED_TARGET;
     instruction->target = position;
   }

@@ -79,6 +79,7 @@ enum {
   OPERATION_RESUMES = 1 << 7,     // a trap that a debugger may step over, so it can also go on
   OPERATION_PREFIX = 1 << 8,      // part of the next instruction
   OPERATION_SYSTEM_CALL = 1 << 9, // has an EFFECT_NEW_STACK; set by effect_add()
+  OPERATION_EXECUTES = 1 << 15, // runs its target in its own place; Isa.refine must clear Instruction.target
 };
 
 // Instructions that test the same flags form a run, in which one may finish what another began. Isa.refine

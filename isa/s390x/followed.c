@@ -126,7 +126,12 @@ static void read_literal(const S390xStatement *statement) {
 
 static void read_execute(const S390xStatement *statement) {
   s390x_take_target(statement);
-  statement->description->operation.form = FORM_EXECUTE;
+  statement->description->operation.flags |= OPERATION_EXECUTES;
+}
+
+// Loading a register from itself is the usual way to test it.
+static void read_test(const S390xStatement *statement) {
+  if (s390x_register(statement, 0, R0) != s390x_register(statement, 1, R0)) forget_first(statement);
 }
 
 // clang-format off
@@ -162,6 +167,7 @@ static const struct {
     {"mvghi", read_update, 8}, {"agsi", read_update, 8}, {"algsi", read_update, 8},
     {"mvc", read_update, 0}, {"xc", read_update, 0},
     {"lgrl", read_literal, 8}, {"lrl", read_literal, 4}, {"lgfrl", read_literal, 4}, {"llgfrl", read_literal, 4},
+    {"ltr", read_test, 0}, {"ltebr", read_test, FLOAT_FIRST}, {"ltdbr", read_test, FLOAT_FIRST},
     {"exrl", read_execute, 0},
 };
 // clang-format on

@@ -3,8 +3,10 @@
 #include "isa/s390x/s390x.h"
 
 // The target of `exrl` stands out of line and never runs where it is.
-static void refine_execute(InstructionList *list, int32_t target) {
+static void refine_execute(InstructionList *list, Instruction *execute) {
   static const Operation out_of_line = {.flow = FLOW_TRAP, .via = NO_REGISTER, .flags = OPERATION_PADDING};
+  int32_t target = execute->target;
+  execute->target = NO_INSTRUCTION;
   if (target <= 0) return;
   const Operation *before = list->items[target - 1].operation;
   if (!operation_goes_on(before) || (before->flags & OPERATION_PADDING))
@@ -57,7 +59,7 @@ void s390x_refine(InstructionList *list) {
   for (size_t i = 0; i < list->count; i++) {
     const Operation *operation = list->items[i].operation;
     if (operation->flow == FLOW_RETURN) refine_computed_jump(list, i);
-    if (operation->form == FORM_EXECUTE) refine_execute(list, list->items[i].target);
+    if (operation->flags & OPERATION_EXECUTES) refine_execute(list, &list->items[i]);
     if (operation->form == FORM_SUM_WITH_MEMORY && has_slot)
       refine_sum(list, i, (uint8_t)__builtin_ctzll(operation->clobbers), slot);
   }

@@ -10,8 +10,7 @@ enum { R0, R1, R2, R5 = 5, R6, R11 = 11, R13 = 13, R14, R15, F0 };
 #define S390X_SCRATCH (REGISTER_RANGE(R0, R5) | REGISTER_RANGE(F0, F0 + 7))
 
 enum {
-  FORM_EXECUTE = 1,     // `exrl`, whose target runs in its place
-  FORM_SUM_WITH_MEMORY, // adds to r11 or r15
+  FORM_SUM_WITH_MEMORY = 1, // adds to r11 or r15
 };
 
 // One statement, as the functions that read it see it.
