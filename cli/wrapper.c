@@ -83,8 +83,12 @@ static void join_inputs(const AssemblerOptions *options) {
     bool is_standard = !strcmp(*input, "-");
     buffer_line_marker(&text, (Location){text_of(is_standard ? "{standard input}" : *input), 1, 1});
     int descriptor = is_standard ? dup(STDIN_FILENO) : open(*input, O_RDONLY);
-    if (descriptor < 0 || !words_read(descriptor, &text)) err(1, "%s", *input);
+    Buffer contents = {0};
+    if (descriptor < 0 || !read_padded(descriptor, MAX_INPUT_SIZE, &contents))
+      err(2, "cannot read %s", *input);
     (void)close(descriptor);
+    buffer_append(&text, buffer_text(&contents));
+    VECTOR_FREE(contents);
     if (VECTOR_LAST(text) != '\n') VECTOR_PUSH(text, '\n');
   }
   int joined = memfd_create("input", MFD_CLOEXEC);
@@ -154,7 +158,7 @@ static int run_pipeline(Job *job, char *input) {
   (void)close(ends[1]);
   if (filter_first) return wait_for(assembler, job->assembler);
   Buffer unread = {0}; // after `.end`
-  (void)words_read(ends[0], &unread);
+  (void)read_padded(ends[0], UINT32_MAX, &unread);
   VECTOR_FREE(unread);
   return wait_for(filter, "the filter");
 }

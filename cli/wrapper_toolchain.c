@@ -2,6 +2,8 @@
 // So we ask it: `-###` prints both, in gcc and in clang, and runs nothing.
 #include "cli/wrapper_toolchain.h"
 
+#include "lexer/source.h"
+
 #include <err.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -61,7 +63,8 @@ static bool find_clang(Driver *driver, Arena *arena) {
   if (!strstr(basename(program), "clang")) return false;
   int descriptor = open(word_format(arena, "/proc/%d/cmdline", getppid()), O_RDONLY);
   Buffer line = {0};
-  if (!words_read(descriptor, &line) || !line.count) err(2, "cannot read the command line of %s", program);
+  if (!read_padded(descriptor, MAX_INPUT_SIZE, &line) || !line.count)
+    err(2, "cannot read the command line of %s", program);
   (void)close(descriptor);
   for (size_t start = 0; start < line.count;) {
     size_t length = strnlen(line.items + start, line.count - start);
@@ -114,7 +117,7 @@ static char *ask(const char *program, Words *question, Arena *arena) {
   }
   (void)close(ends[1]);
   Buffer answer = {0};
-  (void)words_read(ends[0], &answer);
+  (void)read_padded(ends[0], MAX_INPUT_SIZE, &answer);
   (void)close(ends[0]);
   (void)waitpid(child, NULL, 0);
   char *text = arena_string(arena, answer.items, answer.count);

@@ -1,11 +1,13 @@
 #include "cli/wrapper_words.h"
 
+#include "lexer/source.h"
+
 #include <ctype.h>
 #include <err.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 << 10, MOST_RESPONSE_FILES = 2000 };
+enum { MOST_RESPONSE_FILES = 2000 };
 
 char *word_format(Arena *arena, const char *format, ...) {
   Buffer buffer = {0};
@@ -16,15 +18,6 @@ char *word_format(Arena *arena, const char *format, ...) {
   char *word = arena_string(arena, buffer.items, buffer.count);
   VECTOR_FREE(buffer);
   return word;
-}
-
-bool words_read(int descriptor, Buffer *contents) {
-  for (;;) {
-    VECTOR_RESERVE(*contents, contents->count + READ_SIZE);
-    ssize_t count = read(descriptor, contents->items + contents->count, READ_SIZE);
-    if (count <= 0) return count == 0;
-    contents->count += (size_t)count;
-  }
 }
 
 // Copies the word at `cursor` without its quotes and backslashes, and returns where it ends.
@@ -58,7 +51,7 @@ static bool split_file(Words *words, const char *path, Arena *arena) {
   int descriptor = open(path, O_RDONLY);
   if (descriptor < 0) return false;
   Buffer contents = {0};
-  bool complete = words_read(descriptor, &contents);
+  bool complete = read_padded(descriptor, MAX_INPUT_SIZE, &contents);
   (void)close(descriptor);
   if (complete) words_split(words, buffer_text(&contents), arena);
   VECTOR_FREE(contents);

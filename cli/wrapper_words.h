@@ -9,9 +9,6 @@ typedef VECTOR(char *) Words;
 // A string that lives as long as the arena.
 __attribute__((format(printf, 2, 3))) char *word_format(Arena *arena, const char *format, ...);
 
-// Appends all that is left to read from `descriptor`; false on an error.
-bool words_read(int descriptor, Buffer *contents);
-
 // Appends the words of `text`, quoted as in a response file.
 void words_split(Words *words, Text text, Arena *arena);
 

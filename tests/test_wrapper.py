@@ -137,6 +137,9 @@ class Arguments(WrapperTestCase):
         self.put("macro.s", MACRO + "f: open")
         self.assert_frame("macro.s", "--", input="call g\npop %rbx\nret\n")
 
+    def test_text_after_the_end(self):
+        self.assert_frame(self.put("ends.s", BARE + ".end\n" + "# more than a pipe holds\n" * 100_000))
+
     def test_includes_and_symbols(self):
         self.put("some headers/macro.inc", MACRO)
         self.put("f.s", '.include "macro.inc"\nf: open\nsub $N, %rsp\ncall g\nadd $N, %rsp\npop %rbx\nret\n')
