@@ -229,7 +229,7 @@ static int32_t take_words_at(Sweep *sweep, const Stretch *stretch, int32_t posit
   size_t size = instruction->size;
   sweep->flowing |= !(operation->flags & OPERATION_PADDING);
   commit(sweep, instruction, position);
-  if (operation->flow == FLOW_INDIRECT && sweep->isa->inline_table_size) {
+  if ((operation->flow == FLOW_INDIRECT || operation->flow == FLOW_JUMP) && sweep->isa->inline_table_size) {
     size_t table = sweep->isa->inline_table_size(instruction, bytes + size, available - size,
                                                  sweep->listing->program->target->big_endian);
     mark_data(sweep->listing, position + (int32_t)size, table < available - size ? table : available - size);

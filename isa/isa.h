@@ -85,7 +85,7 @@ struct Isa {
                  Instruction *instruction);
   void (*free_cache)(void *cache);
 
-  // Optional. For a decoded indirect jump: the size of the table that follows it at `bytes`, or 0.
+  // Optional. For a decoded jump: the size of the table that follows it at `bytes`, or 0.
   size_t (*inline_table_size)(const Instruction *jump, const uint8_t *bytes, size_t available,
                               bool big_endian);
 
