@@ -112,6 +112,7 @@ static void solve(Analysis *analysis) {
         0;
     analysis->weak_edges_taken = analysis->harvested = 0;
     analysis->must_restart = analysis->is_overdrawn = analysis->has_clean_return = false;
+    analysis->ignores_alignment = false;
     memset((void *)analysis->rows, 0, analysis->count * sizeof(Row *));
     graph_build(analysis);
     seed_entries(analysis, doubts_entry);

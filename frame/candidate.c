@@ -25,7 +25,7 @@ static void harvest(Analysis *analysis, CandidateSource source, const State *sta
     int64_t depth = 0;
     state_unpack(&known, candidate->state);
     if (!values_equal(machine_stack_pointer(machine, &known), machine_stack_pointer(machine, state)) ||
-        solve_fit(analysis, &known, state, &depth) != FIT_SAME)
+        known.saved != state->saved || solve_fit(analysis, &known, state, &depth) != FIT_SAME)
       continue;
     state_meet(machine, &known, state, 0);
     state_pack(&known, candidate->state);
@@ -44,10 +44,10 @@ static bool is_standard_frame(const Analysis *analysis, const State *state) {
 }
 
 static void harvest_instruction(void *context, size_t index, const State *before, const State *after) {
-  (void)before;
   Analysis *analysis = context;
   const Operation *operation = operation_at(analysis, index);
   if (operation->flow == FLOW_CALL && !(operation->flags & OPERATION_PRESERVING)) {
+    analysis->ignores_alignment |= stack_is_misaligned(analysis, before);
     if (state_losses(&analysis->machine, after) != analysis->machine.followed)
       harvest(analysis, is_standard_frame(analysis, after) ? SOURCE_RESUMED_CALL : SOURCE_CALL, after);
   } else if (operation->flow == FLOW_INDIRECT &&

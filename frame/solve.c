@@ -99,7 +99,10 @@ static void join(Analysis *analysis, const Block *from, int32_t index, const Sta
 }
 
 void solve_weaken(Analysis *analysis, int32_t index, const State *state) {
-  join(analysis, NULL, index, state);
+  State known;
+  state_unpack(&known, analysis->blocks.items[index].in);
+  // A jump with other saves leads to other cases.
+  if (known.saved == state->saved) join(analysis, NULL, index, state);
 }
 
 // After clone, the way that returns is the parent's.

@@ -81,8 +81,9 @@ struct Analysis {
   VECTOR(Candidate) candidates;
   size_t harvested; // of `solved`, for candidates
   uint32_t trial;
-  State paths[2];   // in a run: where its first condition holds, and where it fails
-  int64_t patience; // instructions that second thoughts may still cost
+  State paths[2];         // in a run: where its first condition holds, and where it fails
+  int64_t patience;       // instructions that second thoughts may still cost
+  bool ignores_alignment; // a call in solved code is misaligned, so others may be
   bool must_restart, is_overdrawn, has_clean_return;
 };
 
@@ -154,6 +155,8 @@ typedef struct {
   int doubts;
   int64_t shortfall; // of a refuted stack pointer
 } Evidence;
+
+bool stack_is_misaligned(const Analysis *analysis, const State *state);
 
 // Follows the code from a block in a supposed state, and sees whether it fits what is known.
 Evidence trial_run(Analysis *analysis, int32_t block, const State *state);

@@ -62,11 +62,25 @@ static void judge_ending(Trial *trial, const Outcome *outcome) {
   trial->evidence.doubts += loses_more(trial, state);
 }
 
-static bool is_misaligned_call(const Analysis *analysis, const Block *block, const State *state) {
+bool stack_is_misaligned(const Analysis *analysis, const State *state) {
   const Convention *convention = analysis->machine.convention;
   Value stack = machine_stack_pointer(&analysis->machine, state);
-  return block->call != NO_INSTRUCTION && convention->call_alignment && stack.base == BASE_CFA &&
-         stack.offset % convention->call_alignment;
+  return convention->call_alignment && stack.base == BASE_CFA && stack.offset % convention->call_alignment;
+}
+
+static void explore(Trial *trial, int32_t index, const State *start, bool is_weak);
+
+// What follows a jump through a table, and has no predecessor, is most often one of its cases. As it need not
+// be, it can speak only for the supposed state.
+static void explore_first_case(Trial *trial, int32_t jump, const State *state) {
+  const Analysis *analysis = trial->analysis;
+  const Block *end = analysis->blocks.items + analysis->blocks.count;
+  const Block *next = &analysis->blocks.items[jump + 1];
+  while (next < end && next->is_padding && !next->predecessors) next++;
+  if (next == end || next->predecessors || next->is_entry) return;
+  Evidence before = trial->evidence;
+  explore(trial, (int32_t)(next - analysis->blocks.items), state, false);
+  if (trial->evidence.refuted) trial->evidence = before, trial->evidence.doubts++;
 }
 
 static void explore(Trial *trial, int32_t index, const State *start, bool is_weak) {
@@ -88,7 +102,10 @@ static void explore(Trial *trial, int32_t index, const State *start, bool is_wea
   state_copy(&state, start);
   block_run(analysis, block, &state, NULL, &outcome);
   judge_ending(trial, &outcome);
-  trial->evidence.doubts += is_misaligned_call(analysis, block, &state);
+  trial->evidence.doubts +=
+      block->call != NO_INSTRUCTION && !analysis->ignores_alignment && stack_is_misaligned(analysis, &state);
+  if (outcome.ending == ENDS_IN_INDIRECT_JUMP && !trial->evidence.refuted)
+    explore_first_case(trial, index, outcome.taken);
   if (block->taken != NO_BLOCK) explore(trial, block->taken, outcome.taken, false);
   if (block->next != NO_BLOCK) explore(trial, block->next, outcome.next, block->call != NO_INSTRUCTION);
 }
