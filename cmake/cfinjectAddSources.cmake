@@ -4,54 +4,37 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
 
-function(_cfinject_find_triple result driver)
-  execute_process(COMMAND ${driver} -dumpmachine OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE
-                  COMMAND_ERROR_IS_FATAL ANY)
+function(_cfinject_find_triple result)
+  set(line "${CMAKE_ASM_COMPILER_ARG1} ${CMAKE_ASM_FLAGS}")
+  if(CMAKE_ASM_COMPILER_TARGET AND CMAKE_ASM_COMPILE_OPTIONS_TARGET)
+    string(APPEND line " ${CMAKE_ASM_COMPILE_OPTIONS_TARGET}${CMAKE_ASM_COMPILER_TARGET}")
+  endif()
+  separate_arguments(flags NATIVE_COMMAND "${line}")
+  execute_process(COMMAND ${CMAKE_ASM_COMPILER} ${flags} -dumpmachine OUTPUT_VARIABLE triple
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   # gcc names its default target even when a flag picks another.
-  if("-m32" IN_LIST driver)
+  if("-m32" IN_LIST flags)
     string(REGEX REPLACE "^x86_64" "i686" triple ${triple})
-  elseif(driver MATCHES ";-march=rv32")
+  elseif(flags MATCHES "-march=rv32")
     string(REGEX REPLACE "^riscv64" "riscv32" triple ${triple})
-  elseif("-EL" IN_LIST driver)
+  elseif("-EL" IN_LIST flags)
     string(REGEX REPLACE "^mips-" "mipsel-" triple ${triple})
-  elseif("-EB" IN_LIST driver)
+  elseif("-EB" IN_LIST flags)
     string(REGEX REPLACE "^mipsel-" "mips-" triple ${triple})
   endif()
   set(${result} ${triple} PARENT_SCOPE)
 endfunction()
 
-# The compiler as CMake runs it on assembly, without a target's own flags.
-function(_cfinject_find_driver result)
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-  separate_arguments(flags NATIVE_COMMAND "${CMAKE_ASM_COMPILER_ARG1} ${CMAKE_ASM_FLAGS} ${CMAKE_ASM_FLAGS_${type}}")
-  if(CMAKE_ASM_COMPILER_TARGET AND CMAKE_ASM_COMPILE_OPTIONS_TARGET)
-    list(APPEND flags ${CMAKE_ASM_COMPILE_OPTIONS_TARGET}${CMAKE_ASM_COMPILER_TARGET})
-  endif()
-  if(CMAKE_SYSROOT)
-    list(APPEND flags --sysroot=${CMAKE_SYSROOT})
-  endif()
-  set(${result} ${CMAKE_ASM_COMPILER} ${flags} PARENT_SCOPE)
-endfunction()
-
-# Each value of a target's property, with `flag` before it.
-function(_cfinject_flags result target property flag)
-  set(values "$<TARGET_PROPERTY:${target},${property}>")
-  set(${result} "$<$<BOOL:${values}>:${flag}$<JOIN:${values},$<SEMICOLON>${flag}>>" PARENT_SCOPE)
-endfunction()
-
-# cfinject reads what the assembler reads, so a .S file goes through cpp first.
-function(_cfinject_preprocess target driver source output)
-  _cfinject_flags(includes ${target} INCLUDE_DIRECTORIES -I)
-  _cfinject_flags(definitions ${target} COMPILE_DEFINITIONS -D)
-  set(is_library "$<IN_LIST:$<TARGET_PROPERTY:${target},TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>")
-  set(is_pic "$<OR:${is_library},$<BOOL:$<TARGET_PROPERTY:${target},POSITION_INDEPENDENT_CODE>>>")
-  add_custom_command(
-    OUTPUT ${output}
-    COMMAND ${driver} "$<${is_pic}:${CMAKE_ASM_COMPILE_OPTIONS_PIC}>" "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>"
-            "${definitions}" "${includes}" -E -MD -MF ${output}.d -MQ ${output} -o ${output} ${source}
-    DEPENDS ${source}
-    DEPFILE ${output}.d
-    COMMAND_EXPAND_LISTS VERBATIM)
+# cfinject reads what the assembler reads, so a .S file goes through cpp first. It is compiled with -E and the
+# target's flags, in a library whose one "object" is the text; CMake then tracks the headers.
+function(_cfinject_add_preprocessing library target source)
+  add_library(${library} OBJECT EXCLUDE_FROM_ALL ${source})
+  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
+    set_property(TARGET ${library} PROPERTY ${property} "$<TARGET_PROPERTY:${target},${property}>")
+  endforeach()
+  target_compile_options(${library} PRIVATE -E)
+  get_property(is_position_independent TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE)
+  set_property(TARGET ${library} PROPERTY POSITION_INDEPENDENT_CODE ${is_position_independent})
 endfunction()
 
 function(cfinject_add_sources target)
@@ -59,9 +42,9 @@ function(cfinject_add_sources target)
   if(NOT CMAKE_ASM_COMPILER_LOADED)
     message(FATAL_ERROR "cfinject_add_sources needs the ASM language: add it to project()")
   endif()
-  _cfinject_find_driver(driver)
-  _cfinject_find_triple(triple "${driver}")
-  _cfinject_flags(includes ${target} INCLUDE_DIRECTORIES -I)
+  _cfinject_find_triple(triple)
+  set(directories "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(includes "$<$<BOOL:${directories}>:-I$<JOIN:${directories},$<SEMICOLON>-I>>")
 
   foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
     # As elsewhere in CMake, a relative name that is no source file is a generated one.
@@ -78,19 +61,24 @@ function(cfinject_add_sources target)
     set(output ${folder}/${stem}.s)
     file(MAKE_DIRECTORY ${folder})
 
-    if(source MATCHES "\\.(S|sx)$")
-      _cfinject_preprocess(${target} "${driver}" ${source} ${folder}/${stem}.i)
-      set(source ${folder}/${stem}.i)
+    set(library)
+    if(source MATCHES "\\.S$")
+      set(library ${target}_cpp_${digest})
+      _cfinject_add_preprocessing(${library} ${target} ${source})
+      set(source $<TARGET_OBJECTS:${library}>)
     endif()
     add_custom_command(
       OUTPUT ${output}
       COMMAND cfinject::cfinject --target ${triple} "${includes}" -I${source_folder} ${given_OPTIONS}
               --depfile ${output}.d -o ${output} ${source}
-      DEPENDS ${source} cfinject::cfinject
+      DEPENDS ${source} ${library} cfinject::cfinject
       DEPFILE ${output}.d
       COMMAND_EXPAND_LISTS VERBATIM)
     # The assembler still has to find what `.include` and `.incbin` name.
     set_property(SOURCE ${output} APPEND PROPERTY COMPILE_OPTIONS -I${source_folder})
+    if(CMAKE_ASM_COMPILER_ID MATCHES "Clang")
+      set_property(SOURCE ${output} APPEND PROPERTY COMPILE_OPTIONS -Qunused-arguments) # those for cpp
+    endif()
     target_sources(${target} PRIVATE ${output})
   endforeach()
 endfunction()

@@ -52,12 +52,18 @@ class ImageWriterSample(InstalledTestCase):
 
 
 class CMakeFunction(InstalledTestCase):
-    def build(self, lines, *options):
+    def build(self, lines, *options, generator="Ninja"):
         self.put("project/CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(user C ASM)\n" + lines)
-        self.call("cmake", "-S", "project", "-B", "out", "-G", "Ninja", *options)
+        self.call("cmake", "-S", "project", "-B", "out", "-G", generator, *options)
         self.call("cmake", "--build", "out")
 
-    def test_cross_compiling_with_cpp(self):
+    def test_cross_compiling_with_ninja(self):
+        self.assert_cross_compiles_with_cpp("Ninja")
+
+    def test_cross_compiling_with_make(self):
+        self.assert_cross_compiles_with_cpp("Unix Makefiles")
+
+    def assert_cross_compiles_with_cpp(self, generator):
         requires("aarch64-linux-gnu-gcc")
         self.put("project/headers/frame.h", "#define FRAME (16 + EXTRA)\n")
         self.put("project/f.S", '#include "frame.h"\nf: sub sp, sp, FRAME\nadd sp, sp, FRAME\nret\n')
@@ -67,19 +73,25 @@ class CMakeFunction(InstalledTestCase):
             add_library(code STATIC)
             cfinject_add_sources(code f.S other/f.s OPTIONS --skip skip*)
             target_include_directories(code PRIVATE headers)
-            target_compile_definitions(code PRIVATE EXTRA=32 UNUSED)
-            """, "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc")
+            target_compile_definitions(code PRIVATE $<$<COMPILE_LANGUAGE:ASM>:EXTRA=32>)
+            target_compile_options(code PRIVATE "SHELL:-D UNUSED")
+            """, "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc", generator=generator)
         self.assertEqual(self.frame_sizes("out/libcode.a"), [48, 0, 80, 0])
         time.sleep(0.02)
         self.put("project/headers/frame.h", "#define FRAME (32 + EXTRA)\n")
         self.call("cmake", "--build", "out")
         self.assertEqual(self.frame_sizes("out/libcode.a"), [64, 0, 80, 0])
 
-    def test_a_flag_that_changes_the_target(self):
-        self.put("project/f.s", BARE.replace("%rbx", "%ebx"))
-        self.build("find_package(cfinject REQUIRED)\nadd_library(code STATIC)\ncfinject_add_sources(code f.s)",
-                   "-DCMAKE_ASM_FLAGS=-m32")
-        self.assertEqual(self.frame_sizes("out/libcode.a"), [8, 4])
+    def test_the_triple_follows_the_compilers_flags(self):
+        requires("clang-19")
+        self.put("project/f.S", BARE.replace("%rbx", "%ebx"))
+        clang = ["-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_ASM_COMPILER_TARGET=i686-linux-gnu",
+                 "-DCMAKE_ASM_FLAGS=-Werror"]
+        for options in (["-DCMAKE_ASM_FLAGS=-m32"], clang):
+            self.build("find_package(cfinject REQUIRED)\nadd_library(code STATIC)\ncfinject_add_sources(code f.S)",
+                       *options)
+            self.assertEqual(self.frame_sizes("out/libcode.a"), [8, 4])
+            shutil.rmtree(self.folder / "out")
 
     def test_fetch_content(self):
         shutil.rmtree(self.prefix)
