@@ -1,6 +1,7 @@
 # Builds the library cfinject_core, which the tests link too, and the program cfinject.
 option(CFINJECT_STRICT "Treat compiler warnings as errors" OFF)
 option(CFINJECT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CFINJECT_FUZZ "Build for libFuzzer, with clang; see tests/fuzz/run" OFF)
 
 find_package(FLEX 2.6 REQUIRED)
 find_package(BISON 3.6 REQUIRED)
@@ -56,4 +57,12 @@ else()
   include(CheckIPOSupported)
   check_ipo_supported(RESULT can_optimize_whole)
   set_target_properties(cfinject_core cfinject PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_optimize_whole})
+endif()
+
+if(CFINJECT_FUZZ)
+  # Reaching the real limits takes seconds under the sanitizers.
+  target_compile_definitions(cfinject_core PUBLIC EXPANSION_LIMIT_DIVISOR=200)
+  target_compile_options(cfinject_core PRIVATE -fsanitize=fuzzer-no-link)
+  add_executable(filter_fuzzer EXCLUDE_FROM_ALL tests/fuzz/filter_fuzzer.c)
+  target_link_libraries(filter_fuzzer PRIVATE cfinject_core -fsanitize=fuzzer)
 endif()

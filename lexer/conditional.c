@@ -41,7 +41,7 @@ static NameTable directive_table = NAME_TABLE(directives);
 
 static bool are_same(const Reader *reader, Text arguments) {
   Arena arena = {0};
-  Text right = squeeze_blanks(reader, arguments, &arena);
+  Text right = squeeze_blanks(reader->syntax->extra_name_characters, arguments, &arena);
   size_t skipped = text_starts_with(right, "\"") ? text_string_length(right) : 0;
   const char *comma = memchr(right.start + skipped, ',', right.length - skipped);
   bool same =

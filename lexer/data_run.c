@@ -119,7 +119,9 @@ const char *data_run_skip(const char *line, char separator, bool private_names) 
     if (!is_data_directive(text) && *text != '\n' && !(private_names && defines_private_name(text)))
       return line;
     const char *stop = find_stop(line, separator);
-    if (*stop != '\n') return line;
+    // A string that is not closed goes on in the next line.
+    bool is_string = text[1] == 'a' || (text[1] == 's' && text[2] == 't');
+    if (*stop != '\n' || (is_string && *text == '.' && stop[-1] != '"')) return line;
     line = stop + 1;
   }
 }

@@ -22,7 +22,8 @@ typedef struct {
 } Binding;
 
 // Drops the blanks that the assembler drops before it splits arguments.
-Text squeeze_blanks(const Reader *reader, Text arguments, Arena *arena);
+// `extra` is as Syntax.extra_name_characters.
+Text squeeze_blanks(const char *extra, Text arguments, Arena *arena);
 
 // Cuts one argument and its separator off squeezed text.
 Text take_argument(Reader *reader, Text *rest, Arena *arena);

@@ -52,7 +52,7 @@ static Parameter take_parameter(Reader *reader, Text *rest) {
 }
 
 static void define(Reader *reader, Text header, Text body) {
-  Text rest = squeeze_blanks(reader, header, &reader->arena);
+  Text rest = squeeze_blanks(reader->syntax->extra_name_characters, header, &reader->arena);
   char room[LONGEST_MACRO_NAME];
   Text name = keep(reader, text_fold(text_take_word(&rest), room, sizeof room));
   VECTOR(Parameter) parameters = {0};
@@ -94,9 +94,8 @@ static size_t take_keyword(const Macro *macro, Text *rest, size_t position) {
 }
 
 // Returns what is wrong with the call, or NULL.
-static const char *bind(Reader *reader, const Macro *macro, Text arguments, Binding *bindings, Arena *arena) {
+static const char *bind(Reader *reader, const Macro *macro, Text rest, Binding *bindings, Arena *arena) {
   for (size_t i = 0; i < macro->parameter_count; i++) bindings[i] = macro->parameters[i].standard;
-  Text rest = squeeze_blanks(reader, arguments, arena);
   for (size_t position = 0; rest.length; position++) {
     size_t index = take_keyword(macro, &rest, position);
     if (index >= macro->parameter_count) return "has too many arguments";
@@ -118,7 +117,11 @@ void macro_call(Reader *reader, const Macro *macro, const Statement *statement) 
   Buffer body = {0};
   flat_open(reader, statement->word.start, location);
   Binding *bindings = arena_allocate(&arena, macro->parameter_count * sizeof *bindings);
-  const char *fault = bind(reader, macro, statement->arguments, bindings, &arena);
+  Text arguments = squeeze_blanks(reader->syntax->extra_name_characters, statement->arguments, &arena);
+  const char *fault = bind(reader, macro, arguments, bindings, &arena);
+  // To clang's assembler, `8 * 2` is one argument on every target.
+  if (fault)
+    fault = bind(reader, macro, squeeze_blanks(NULL, statement->arguments, &arena), bindings, &arena);
   if (fault)
     reader_fail(reader, &bad_call, reader_blame(reader, statement->word), "this call of %.*s %s",
                 TEXT_FORMAT(statement->word), fault);
@@ -151,7 +154,7 @@ static Text take_irpc_value(Text *rest) {
 static void repeat_over_values(Reader *reader, const OpenBlock *block, Text body) {
   Arena arena = {0};
   Buffer copy = {0};
-  Text rest = squeeze_blanks(reader, block->header, &arena);
+  Text rest = squeeze_blanks(reader->syntax->extra_name_characters, block->header, &arena);
   Binding binding = {.name = text_take_word(&rest)};
   rest = skip_comma(rest);
   bool quoted = block->kind == BLOCK_IRPC && text_starts_with(rest, "\"");

@@ -8,10 +8,14 @@
 #include "lexer/syntax.h"
 #include "support/table.h"
 
+#ifndef EXPANSION_LIMIT_DIVISOR
+#define EXPANSION_LIMIT_DIVISOR 1
+#endif
+
 enum {
   MAX_NESTING = 1000, // of macros, repetitions and includes together
-  MAX_EXPANDED_STATEMENTS = 6000000,
-  MAX_EXPANDED_SIZE = 256 << 20,
+  MAX_EXPANDED_STATEMENTS = 6000000 / EXPANSION_LIMIT_DIVISOR,
+  MAX_EXPANDED_SIZE = (256 << 20) / EXPANSION_LIMIT_DIVISOR,
 };
 
 typedef enum {

@@ -62,6 +62,13 @@ static void check_string(Input *input, Text string) {
   diagnose(input->reader->diagnostics, &unclosed_string, offset, "this string does not end on its line");
 }
 
+// To GNU as, a newline counts even inside a comment. To clang's assembler it does not, which shows after a comma.
+static bool ends_statement(const Input *input, Text comment) {
+  const char *before = comment.start;
+  while (before > input->text && is_blank(before[-1])) before--;
+  return memchr(comment.start, '\n', comment.length) && (before == input->text || before[-1] != ',');
+}
+
 // The name before the final `:` or `=`.
 static Text defined_name(Text token) {
   while (token.start[token.length - 1] == '=' || token.start[token.length - 1] == ':') token.length--;
@@ -160,7 +167,11 @@ in_semicolon ({plain}|[#@])
 
 <REST_HASH,REST_AT,REST_SLASHES,REST_SEMICOLON>{
   "//".*\n?|\0                  END_STATEMENT(0);
-  {comment}                     { check_comment(yyextra, TOKEN); RETURN_TEXT(COMMENT, TOKEN); }
+  {comment}                     {
+                                  check_comment(yyextra, TOKEN);
+                                  if (ends_statement(yyextra, TOKEN)) END_STATEMENT(0);
+                                  RETURN_TEXT(COMMENT, TOKEN);
+                                }
   {string}|{open_string}        { check_string(yyextra, TOKEN); RETURN_TEXT(TEXT, TOKEN); }
   {character}|\/|\\[@\\]?       RETURN_TEXT(TEXT, TOKEN);
   {control}                     {

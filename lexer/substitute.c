@@ -3,19 +3,18 @@
 
 #include <inttypes.h>
 
-static bool keeps_blank(const Reader *reader, char character) {
-  const char *extra = reader->syntax->extra_name_characters;
+static bool keeps_blank(const char *extra, char character) {
   return is_name_character(character) || character == '"' || character == '\'' || character == '\\' ||
          (extra && character && strchr(extra, character));
 }
 
-Text squeeze_blanks(const Reader *reader, Text arguments, Arena *arena) {
+Text squeeze_blanks(const char *extra, Text arguments, Arena *arena) {
   char *squeezed = arena_allocate(arena, arguments.length + 1);
   size_t length = 0;
   for (Text rest = text_trim(arguments); rest.length;) {
     if (is_blank(rest.start[0])) {
       rest = text_trim(rest);
-      if (keeps_blank(reader, squeezed[length - 1]) && keeps_blank(reader, rest.start[0]))
+      if (keeps_blank(extra, squeezed[length - 1]) && keeps_blank(extra, rest.start[0]))
         squeezed[length++] = ' ';
       continue;
     }

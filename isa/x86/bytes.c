@@ -152,16 +152,52 @@ static bool are_prefixes(const uint8_t *bytes, size_t count, uint8_t word_size) 
   return true;
 }
 
-static Shape decode_with_zydis(Decoder *decoder, const uint8_t *bytes, size_t available) {
+// APX's REX2 prefix is a REX prefix, with a bit for the 0F escape and three for the registers from r16 up.
+static Shape decode_rex2(Decoder *decoder, const uint8_t *bytes, size_t available) {
+  enum { ESCAPE = 0x80, HIGH_REG = 0x40, HIGH_BASE = 0x10 };
+  const Cache *cache = decoder->cache;
+  uint8_t plain[ZYDIS_MAX_INSTRUCTION_LENGTH] = {0x40 | (bytes[1] & 15), 0x0f};
+  size_t lead = bytes[1] & ESCAPE ? 2 : 1;
+  memcpy(plain + lead, bytes + 2, sizeof plain - 2);
+  Decoded decoded;
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&cache->zydis, plain, sizeof plain, &decoded.instruction,
+                                           decoded.operands)) ||
+      decoded.instruction.length + 2 - lead > available || decoded.instruction.raw.imm[0].is_relative)
+    return (Shape){0};
+  X86Instruction instruction = convert_instruction(&decoded, 8);
+  for (size_t i = 0; i < instruction.count; i++) {
+    ZydisOperandEncoding encoding = decoded.operands[i].encoding;
+    bool is_base = encoding == ZYDIS_OPERAND_ENCODING_MODRM_RM || encoding == ZYDIS_OPERAND_ENCODING_OPCODE;
+    if (bytes[1] & (is_base ? HIGH_BASE : encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG ? HIGH_REG : 0))
+      instruction.operands[i].reg = NO_REGISTER;
+  }
+  return (Shape){.operation = describe(decoder, &decoded, &instruction),
+                 .size = (uint8_t)(decoded.instruction.length + 2 - lead)};
+}
+
+static Shape decode_unknown(Decoder *decoder, const uint8_t *bytes, size_t available) {
+  enum { REX2 = 0xd5 };
   static const Operation prefix = {.via = NO_REGISTER, .flags = OPERATION_PREFIX};
+  uint8_t word_size = decoder->target->isa->word_size;
+  if (available < ZYDIS_MAX_INSTRUCTION_LENGTH && are_prefixes(bytes, available, word_size))
+    return (Shape){.operation = &prefix, .size = (uint8_t)available};
+  if (word_size != 8) return (Shape){0};
+  if (bytes[0] == REX2) return decode_rex2(decoder, bytes, available);
+  Description description;
+  description_start(&description);
+  size_t size = x86_describe_newer(bytes, &description);
+  return size && size <= available
+             ? (Shape){.operation = description_keep(&description, &decoder->arena), .size = (uint8_t)size}
+             : (Shape){0};
+}
+
+static Shape decode_with_zydis(Decoder *decoder, const uint8_t *bytes, size_t available) {
   Cache *cache = decoder->cache;
   uint8_t word_size = decoder->target->isa->word_size;
   Decoded decoded;
   if (!ZYAN_SUCCESS(
-          ZydisDecoderDecodeFull(&cache->zydis, bytes, available, &decoded.instruction, decoded.operands))) {
-    bool is_prefix = available < ZYDIS_MAX_INSTRUCTION_LENGTH && are_prefixes(bytes, available, word_size);
-    return is_prefix ? (Shape){.operation = &prefix, .size = (uint8_t)available} : (Shape){0};
-  }
+          ZydisDecoderDecodeFull(&cache->zydis, bytes, available, &decoded.instruction, decoded.operands)))
+    return decode_unknown(decoder, bytes, available);
   X86Instruction instruction = convert_instruction(&decoded, word_size);
   Shape shape = {.size = decoded.instruction.length};
   bool is_exact = needs_exact_values(&decoded, &instruction);

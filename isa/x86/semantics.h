@@ -87,6 +87,9 @@ bool x86_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *
                 Instruction *instruction);
 void x86_free_cache(void *cache);
 
+// newer.c: for 64-bit code; returns the length, or 0.
+size_t x86_describe_newer(const uint8_t *bytes, Description *description);
+
 // idioms.c
 void x86_refine(InstructionList *list);
 void x86_apply_helper(Text name, uint8_t word_size, Description *description);
