@@ -179,8 +179,7 @@ static void emit(Splicer *splicer, const Procedure *procedure) {
                            convention->entry_offset);
   carry_over(&writer, UNWIND_ARGUMENTS_SIZE);
   write_steps(&writer, steps, step_count);
-  writer.index = procedure->end;
-  directive(&writer, ".cfi_endproc");
+  buffer_string(splice_after_previous(splicer, procedure->end), ".cfi_endproc");
 }
 
 const Emitter dwarf_emitter = {.family = UNWIND_DWARF, .emit = emit};

@@ -214,6 +214,7 @@ void program_parse(Program *program, const ParseOptions *options, Diagnostics *d
       target->format == FORMAT_MACHO || (target->format == FORMAT_COFF && target->isa->word_size == 4);
   const char *own_prefix = program->target->syntax.private_prefix;
   program->symbols.private_prefix = own_prefix ? own_prefix : bare_prefix ? "L" : ".L";
+  program->symbols.prefix_is_strict = target->format == FORMAT_MACHO;
   program->symbols.here.name = text_of(".");
   program->symbols.mention_flags = SYMBOL_MENTIONED;
   Builder builder = {

@@ -59,8 +59,10 @@ static bool is_inside_extent(const Grouping *grouping, uint32_t index, const Ite
 static bool is_inner_label(const Grouping *grouping, const Symbol *symbol) {
   if (symbol->flags & SYMBOL_ALTERNATE) return grouping->is_open;
   if (!grouping->is_open || !grouping->has_content || grouping->is_data_label ||
-      grouping->program->target->format == FORMAT_MACHO || symbol->flags & (SYMBOL_GLOBAL | SYMBOL_CALLED))
+      symbol->flags & (SYMBOL_GLOBAL | SYMBOL_CALLED))
     return false;
+  // Mach-O has no `.type`, but there the name of a compiled function starts with an underscore.
+  if (grouping->program->target->format == FORMAT_MACHO && text_starts_with(symbol->name, "_")) return false;
   return grouping->falls_through || symbol->flags & SYMBOL_JUMPED_TO;
 }
 

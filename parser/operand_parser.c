@@ -33,8 +33,17 @@ static Operand value_of_symbol(OperandParser *parser, Symbol *symbol) {
   return value->flags & OPERAND_OPAQUE ? (Operand){.symbol = symbol} : *value;
 }
 
+// `alias.16b`, where `.req` has made `alias` a vector register.
+static Symbol *alias_before_lanes(const Symbols *symbols, Text name) {
+  const char *dot = name.length ? memchr(name.start + 1, '.', name.length - 1) : NULL;
+  Symbol *alias = dot ? symbols_find(symbols, text_between(name.start, dot)) : NULL;
+  return alias && alias->assignment && operand_is_register(&alias->assignment->value) ? alias : NULL;
+}
+
 Operand operand_of_symbol(OperandParser *parser, Text name) {
   if (!parser->symbols) return (Operand){.flags = OPERAND_OPAQUE};
+  Symbol *alias = alias_before_lanes(parser->symbols, name);
+  if (alias) return value_of_symbol(parser, alias);
   return value_of_symbol(parser,
                          text_is(name, ".") ? &parser->symbols->here : symbols_intern(parser->symbols, name));
 }

@@ -12,8 +12,8 @@ static Symbol *create(Symbols *symbols, Text name, uint32_t flags) {
 }
 
 static bool is_private(const Symbols *symbols, Text name) {
-  if (!name.length || is_digit(name.start[0]) || text_starts_with(name, "$L")) return true;
-  return text_starts_with(name, symbols->private_prefix) || text_starts_with(name, ".L");
+  if (!name.length || is_digit(name.start[0]) || text_starts_with(name, symbols->private_prefix)) return true;
+  return !symbols->prefix_is_strict && (text_starts_with(name, ".L") || text_starts_with(name, "$L"));
 }
 
 Symbol *symbols_intern(Symbols *symbols, Text name) {

@@ -47,6 +47,7 @@ struct Symbols {
   Table numeric_labels;
   Arena arena;
   const char *private_prefix;
+  bool prefix_is_strict;  // `.L1` and `$L1` are not private as well
   Symbol here;            // `.`
   uint32_t mention_flags; // given to each symbol that an expression names
 };
