@@ -179,6 +179,8 @@ void analysis_run(Analysis *analysis, const Function *function, const Habits *ha
   size_t count = analysis->count = analysis->listing.instructions.count;
   analysis->instructions = analysis->listing.instructions.items;
   analysis->habits = *habits;
+  habits = &analysis->habits;
+  if (analysis->listing.convention && !fixed_row) analysis->habits.convention = analysis->listing.convention;
   analysis->arrivals = arrivals;
   analysis->has_fixed_row = fixed_row;
   analysis->blocks.count = 0;

@@ -49,9 +49,9 @@ static void absorb(Analysis *analysis, Instruction *call, const Function *fragme
     append(&sum, instruction, convention);
     if (flow == FLOW_BRANCH || sum.operation.flags & OPERATION_UNKNOWABLE) return;
     if (flow <= FLOW_CALL) continue;
+    uint8_t link = (listing->convention ? listing->convention : convention)->return_address;
     if (flow == FLOW_RETURN) sum.operation.flags |= OPERATION_PRESERVING;
-    sum.operation.clobbers |=
-        flow == FLOW_RETURN ? REGISTER_BIT(convention->return_address) : call->operation->clobbers;
+    sum.operation.clobbers |= flow == FLOW_RETURN ? REGISTER_BIT(link) : call->operation->clobbers;
     call->operation = description_keep(&sum, &analysis->arena);
     return;
   }

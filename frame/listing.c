@@ -123,6 +123,11 @@ static bool resolve_targets(Listing *listing) {
   return complete;
 }
 
+static Text callee_of(const InstructionList *list, size_t index) {
+  const Function *function = listing_destination(list->owner, index).function;
+  return function ? function_name(function) : text_of("");
+}
+
 void listing_build(Listing *listing, const Function *function, Arena *arena) {
   enum { MAX_SWEEPS = 3 };
   listing->parts.count = listing->item_positions.count = 0;
@@ -139,9 +144,16 @@ void listing_build(Listing *listing, const Function *function, Arena *arena) {
     VECTOR_EACH (cell, listing->cells) *cell &= CELL_MARKS;
   }
   const Target *target = listing->program->target;
-  InstructionList list = {
-      listing->instructions.items, listing->instructions.count, target, arena, literal_of, listing};
+  InstructionList list = {listing->instructions.items,
+                          listing->instructions.count,
+                          target,
+                          arena,
+                          literal_of,
+                          callee_of,
+                          listing,
+                          NULL};
   if (target->isa->refine) target->isa->refine(&list);
+  listing->convention = list.convention;
 }
 
 void listing_free(Listing *listing) {

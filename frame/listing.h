@@ -18,6 +18,7 @@ enum { CELL_TARGET = 1, CELL_GUESSED_TARGET = 2, CELL_DATA = 4, CELL_MARKS = 7, 
 typedef struct {
   const Program *program;
   Decoder *decoder;
+  const Convention *convention; // where the code shows that it has one of its own
   VECTOR(Instruction) instructions;
   VECTOR(Part) parts;
   VECTOR(int32_t) item_positions;

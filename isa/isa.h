@@ -50,7 +50,11 @@ typedef struct InstructionList {
   Arena *arena; // for operations that last as long as the list
   // The `literal_size` bytes that an instruction reads; NULL where they are not plain numbers in code.
   const uint8_t *(*literal_of)(const struct InstructionList *list, size_t index);
-  const void *owner; // for `literal_of`
+  // The name of the function that an instruction leads to; empty where that is not in the file.
+  Text (*callee_of)(const struct InstructionList *list, size_t index);
+  const void *owner; // for those two
+  // Isa.refine may set this, for a function that is plainly not called in the target's way.
+  const Convention *convention;
 } InstructionList;
 
 struct Isa {
