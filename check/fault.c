@@ -28,6 +28,13 @@ static FaultKind fault_of_decline(const Rules *rules, const Moment *moment) {
   return decline == DECLINE_STACK_POINTER && has_changed ? FAULT_UNKNOWN : FAULT_UNKNOWABLE;
 }
 
+static bool is_lost(const Moment *moment, uint8_t reg) {
+  const Place *place = row_find_place(moment->row, reg);
+  if (!place) return registers_have(moment->lost, reg);
+  return place->kind == PLACE_LOST ||
+         (place->kind == PLACE_IN_REGISTER && registers_have(moment->lost, place->base));
+}
+
 static Fault fault_in_registers(const Rules *rules, const Moment *moment, Value cfa) {
   const Convention *convention = moment->procedure->convention;
   RegisterSet wrong = 0;
@@ -39,8 +46,10 @@ static Fault fault_in_registers(const Rules *rules, const Moment *moment, Value 
                      value_for_caller(convention, reg)))
       continue;
     // No table can recover what the code has not kept; its returns answer for that.
-    const Place *place = row_find_place(moment->row, (uint8_t)reg);
-    if (place && place->kind == PLACE_LOST) continue;
+    if (is_lost(moment, (uint8_t)reg)) {
+      if (reg == convention->return_address) return (Fault){.kind = FAULT_UNKNOWABLE};
+      continue;
+    }
     if (formula.base == FORMULA_UNREADABLE) unreadable = true;
     else wrong |= REGISTER_BIT(reg);
   }
@@ -128,13 +137,17 @@ static void buffer_cfa_fault(Buffer *buffer, const Rules *rules, const Moment *m
   buffer_formula(buffer, true_cfa(moment, declared.base), isa);
 }
 
-static const char *const declines[] = {
-    [DECLINE_STACK_POINTER] = "the stack pointer has moved by an unknown amount",
-    [DECLINE_CONFLICT] = "paths with different frames meet here",
-    [DECLINE_RETURN_ADDRESS] = "the return address is overwritten and kept nowhere",
-    [DECLINE_UNREACHED] = "nothing shows how this code is reached",
-    [DECLINE_UNREADABLE] = "the effect of the code before it is unknown",
-};
+static const char *reason_for(Decline decline) {
+  switch (decline) {
+  case DECLINE_STACK_POINTER: return "the stack pointer has moved by an unknown amount";
+  case DECLINE_CONFLICT: return "paths with different frames meet here";
+  case DECLINE_CONDITION: return "the frame depends on the flags";
+  case DECLINE_UNREACHED: return "nothing shows how this code is reached";
+  case DECLINE_RETURN_ADDRESS: return "the return address is overwritten and kept nowhere";
+  case DECLINE_NONE: return "the call overwrites the only copy of the return address";
+  default: return "the effect of the code before it is unknown";
+  }
+}
 
 void buffer_fault(Buffer *buffer, Fault fault, const char *title, const Rules *rules, const Moment *moment) {
   const Isa *isa = moment->procedure->program->target->isa;
@@ -149,11 +162,11 @@ void buffer_fault(Buffer *buffer, Fault fault, const char *title, const Rules *r
   buffer_format(buffer, "the %s table ", title);
   switch (fault.kind) {
   case FAULT_UNREADABLE: buffer_string(buffer, "has a rule that cfinject cannot evaluate"); break;
-  case FAULT_UNKNOWN: buffer_format(buffer, "cannot be checked: %s", declines[row->decline]); break;
+  case FAULT_UNKNOWN: buffer_format(buffer, "cannot be checked: %s", reason_for(row->decline)); break;
   case FAULT_UNKNOWABLE:
-    buffer_string(buffer, "gives the CFA as ");
+    buffer_string(buffer, "names a caller, with the CFA at ");
     buffer_formula(buffer, rules->cfa, isa);
-    buffer_format(buffer, " and names a caller, but %s", declines[row->decline]);
+    buffer_format(buffer, ", but %s", reason_for(row->decline));
     break;
   case FAULT_CFA: buffer_cfa_fault(buffer, rules, moment); break;
   case FAULT_REGISTERS: buffer_register_fault(buffer, fault, rules, moment); break;

@@ -98,13 +98,23 @@ static bool in_range(const SehReader *reader, size_t index) {
   return item > reader->open->item && (reader->close == reader->directives.end || item < reader->close->item);
 }
 
+// Entries written as data may be chained to this one, and a jump between such is no exit.
+static bool may_be_chained(const Procedure *procedure, size_t target) {
+  if (target >= procedure->first && target < procedure->end) return false;
+  const Function *part = procedure->function->parent ? procedure->function->parent : procedure->function;
+  while (part && !part->has_written_table) part = part->next_part;
+  return part;
+}
+
 static bool ends_epilogue(const SehReader *reader, const Instruction *instruction) {
   const Operation *operation = instruction->operation;
   if (operation->form == X86_FORM_JUMP_THROUGH_RIP || operation->form == X86_FORM_JUMP_REX_W) return true;
   if (operation->flow == FLOW_RETURN) return true;
   if (operation->flow != FLOW_JUMP) return false;
   size_t target = (size_t)instruction->target;
-  return instruction->target == NO_INSTRUCTION || !in_range(reader, target) || !in_range(reader, target - 1);
+  if (instruction->target == NO_INSTRUCTION) return true;
+  if (may_be_chained(reader->directives.procedure, target)) return false;
+  return !in_range(reader, target) || !in_range(reader, target - 1);
 }
 
 static bool frees_frame(const SehReader *reader, const Operation *operation) {

@@ -151,8 +151,17 @@ static const TableFormat *format_of(UnwindFamily family, const Target *target) {
   return NULL;
 }
 
+// Instructions under no label that lead nowhere are no function: s390x keeps those that `exrl` runs so.
+static bool is_loose_code(const Procedure *procedure) {
+  if (procedure->function->symbol || procedure->function->region_end) return false;
+  for (size_t i = procedure->first; i < procedure->end; i++)
+    if (procedure->instructions[i].operation->flow != FLOW_NEXT) return false;
+  return true;
+}
+
 void check_tables(Splicer *splicer, const Procedure *procedure) {
   const Target *target = procedure->program->target;
+  if (is_loose_code(procedure)) return;
   // Windows reads nothing but SEH. Elsewhere a function needs one table, and each that it has must be right.
   bool needs_seh = target->format == FORMAT_COFF && format_of(UNWIND_SEH, target);
   bool covered = procedure->function->has_written_table;
