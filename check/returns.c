@@ -67,6 +67,16 @@ static void note_blind_reloads(Walk *walk, const Operation *operation, const Sta
   }
 }
 
+// A retpoline puts its target over the word at the top of the stack, and jumps by a return.
+static bool is_disguised_jump(const Procedure *procedure, size_t index) {
+  if (index == procedure->first || !procedure->convention->pushes_return_address) return false;
+  const Instruction *previous = &procedure->instructions[index - 1];
+  const Effect *effect = previous->operation->effects;
+  return previous->operation->effect_count == 1 && effect->kind == EFFECT_STORE &&
+         effect->base == procedure->convention->stack_pointer && effect->other == NO_REGISTER &&
+         effect->offset + (int64_t)effect->operand_scale * previous->operand == 0;
+}
+
 static void visit(void *context, size_t index, const State *before, const State *after) {
   Walk *walk = context;
   const Convention *convention = walk->procedure->convention;
@@ -76,7 +86,7 @@ static void visit(void *context, size_t index, const State *before, const State 
   if (operation->flow <= FLOW_BRANCH || before->abandoned) return;
   Value stack_pointer = state_register(after, convention->stack_pointer);
   Value balanced = value_at(BASE_CFA, -convention->entry_offset);
-  bool returns = operation->flow == FLOW_RETURN;
+  bool returns = operation->flow == FLOW_RETURN && !is_disguised_jump(walk->procedure, index);
   if (operation->flow == FLOW_INDIRECT) {
     // Such a jump also serves to pop arguments, so its depth proves nothing.
     if (values_equal(state_register(before, operation->via), value_of_entry(convention->return_address)))
@@ -90,6 +100,8 @@ static void visit(void *context, size_t index, const State *before, const State 
 }
 
 void check_returns(Splicer *splicer, const Procedure *procedure) {
+  // LLVM's outliner makes these of any repeated instructions, so they keep no convention.
+  if (text_contains(function_name(procedure->function), "OUTLINED_FUNCTION_")) return;
   Walk walk = {.splicer = splicer, .procedure = procedure};
   procedure_replay(procedure, visit, &walk);
 }
