@@ -96,7 +96,8 @@ static const Row *row_of_call(Analysis *analysis, State *state, const Row *row) 
   state->known &= ~REGISTER_BIT(link);
   const Row *beneath = row_derive(&analysis->machine, state, &room);
   state->known |= REGISTER_BIT(link);
-  return row_keep(beneath, row, &analysis->arena);
+  // With no other copy, the row is still exact at the call itself, and one address cannot have two rows.
+  return beneath->decline ? row : row_keep(beneath, row, &analysis->arena);
 }
 
 const Row *block_run(Analysis *analysis, const Block *block, State *state, const Row *row, Outcome *outcome) {
