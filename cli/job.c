@@ -63,7 +63,7 @@ static void notify(Job *job, Indexes *queue, uint32_t source, const Arrival *dep
 static bool are_alike(const Arrival *left, const Arrival *right) {
   return left->destination.address == right->destination.address &&
          left->destination.function == right->destination.function && left->is_sure == right->is_sure &&
-         packed_states_equal(left->state, right->state);
+         left->by_jump == right->by_jump && packed_states_equal(left->state, right->state);
 }
 
 // Many functions bring the same frame to one stub.

@@ -239,7 +239,8 @@ static const Arrival *add_departure(Analysis *analysis, const Block *block, Dest
   state_unpack(&state, block->departure);
   if (state.abandoned && state.trouble == DECLINE_MAYBE_DATA) return next;
   state_export(&analysis->machine, &state);
-  Arrival arrival = {destination, state_keep(&state, arena), is_sure && !state.abandoned, next};
+  bool by_jump = analysis->instructions[block->end - 1].operation->flow == FLOW_JUMP;
+  Arrival arrival = {destination, state_keep(&state, arena), is_sure && !state.abandoned, by_jump, next};
   return arena_copy(arena, &arrival, sizeof arrival);
 }
 
@@ -260,6 +261,16 @@ const Arrival *analysis_departures(Analysis *analysis, Arena *arena) {
                                  !own || !(own->flags & SYMBOL_SIZED), departures, arena);
   }
   return departures;
+}
+
+const Function *procedure_destination(const Procedure *procedure, size_t index) {
+  return procedure->analysis ? listing_destination(&procedure->analysis->listing, index).function : NULL;
+}
+
+bool procedure_is_jumped_into(const Procedure *procedure) {
+  const Arrival *arrival = procedure->analysis ? procedure->analysis->arrivals : NULL;
+  while (arrival && !arrival->by_jump) arrival = arrival->next;
+  return arrival;
 }
 
 void procedure_replay(const Procedure *procedure, StateVisitor *visit, void *context) {

@@ -11,6 +11,7 @@ typedef struct Arrival {
   Destination destination;
   const PackedState *state;
   bool is_sure; // by a jump that names its target, or by running on from code that has no `.size`
+  bool by_jump; // an unconditional one
   const struct Arrival *next;
 } Arrival;
 

@@ -23,4 +23,10 @@ typedef struct {
 // Where to point a diagnostic about an instruction.
 uint32_t procedure_offset(const Procedure *procedure, size_t index);
 
+// The function of this file that an instruction's target lies in, or NULL.
+const Function *procedure_destination(const Procedure *procedure, size_t index);
+
+// Whether another function jumps to this one, or to one of its parts, with a frame still built.
+bool procedure_is_jumped_into(const Procedure *procedure);
+
 #endif
