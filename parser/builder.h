@@ -38,6 +38,7 @@ typedef struct {
   VECTOR(Symbol *) pending_assignments;
   VECTOR(PendingSize) pending_sizes;
 
+  Section *seh_section;        // of the last `.seh_proc`
   Symbol *coff_definition;     // between `.def` and `.endef`
   Operand recent_distances[2]; // in an exception table
   bool after_range_start;      // in `.pdata`

@@ -86,6 +86,11 @@ bool tables_take_directive(Builder *builder, Text name, const Statement *stateme
   // EHABI's handler data runs up to `.fnend`, which returns to the code.
   bool after_data = directive.role == UNWIND_CLOSE && builder_section(builder)->kind == SECTION_EXCEPTIONS;
   if (after_data) section_return(builder, statement, RETURN_PREVIOUS);
+  // clang leaves the section of a jump table by `.seh_handlerdata`, which still belongs to the function.
+  if (directive.family == UNWIND_SEH && directive.role == UNWIND_OPEN)
+    builder->seh_section = builder_section(builder);
+  if (directive.role == UNWIND_HANDLER_DATA && builder->seh_section)
+    builder->sections.current = builder->seh_section;
   if (!builder_in_code(builder)) return true;
   Item *item = builder_add_item(builder, ITEM_UNWIND, statement, 0);
   item->unwind.family = (uint8_t)directive.family;
