@@ -171,7 +171,12 @@ static void repeat_over_values(Reader *reader, const OpenBlock *block, Text body
   arena_free(&arena);
 }
 
-// Only the assembler can work the count out, so the block is passed on as one statement.
+static bool is_only_data(const Reader *reader, Text body) {
+  const char *rest = reader_skip_data(reader, body.start);
+  return rest >= text_end(body) || !text_trim(text_between(rest, text_end(body))).length;
+}
+
+// Where the count does not matter, or only the assembler can work it out, the block is one statement.
 static void deliver_whole(Reader *reader, Text whole) {
   Statement statement = {.kind = STATEMENT_UNEXPANDED, .text = whole, .word = whole};
   flat_deliver(reader, &statement);
@@ -187,7 +192,8 @@ static void close_block(Reader *reader, const Statement *statement) {
     define(reader, block.header, body);
     flat_write_lines(reader, whole, block.start_location);
   } else if (block.kind == BLOCK_REPT &&
-             !reader->consumer.evaluate(reader->consumer.context, block.header, block.offset, &count)) {
+             (is_only_data(reader, body) ||
+              !reader->consumer.evaluate(reader->consumer.context, block.header, block.offset, &count))) {
     deliver_whole(reader, whole);
   } else {
     size_t outer_conditionals = reader->conditionals.count;

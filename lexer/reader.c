@@ -117,6 +117,12 @@ void reader_take_line(Input *input, Text line) {
                                   .lasting = !input->reader->depth});
 }
 
+const char *reader_skip_data(const Reader *reader, const char *line) {
+  if (reader->runs < RUNS_SKIP || reader->has_dotted_macro || reader->cpp.defines.count) return line;
+  char separator = reader->syntax->comments == COMMENTS_SEMICOLON ? '%' : ';';
+  return data_run_skip(line, separator, reader->runs == RUNS_SKIP_WITH_NAMES);
+}
+
 const char *reader_find_run(Input *input, Text opening, uint8_t width) {
   Reader *reader = input->reader;
   reader->run.byte_count = 0;
@@ -126,9 +132,7 @@ const char *reader_find_run(Input *input, Text opening, uint8_t width) {
   if (reader->runs == RUNS_CONVERT)
     return width ? data_run_convert(opening, width, reader->big_endian, reader->code_bytes, &reader->run)
                  : opening.start;
-  if (reader->has_dotted_macro || reader->cpp.defines.count) return opening.start;
-  char separator = reader->syntax->comments == COMMENTS_SEMICOLON ? '%' : ';';
-  return data_run_skip(opening.start, separator, reader->runs == RUNS_SKIP_WITH_NAMES);
+  return reader_skip_data(reader, opening.start);
 }
 
 void reader_take_run(Input *input, Text text) {

@@ -14,8 +14,8 @@
 
 enum {
   MAX_NESTING = 1000, // of macros, repetitions and includes together
-  MAX_EXPANDED_STATEMENTS = 6000000 / EXPANSION_LIMIT_DIVISOR,
-  MAX_EXPANDED_SIZE = (256 << 20) / EXPANSION_LIMIT_DIVISOR,
+  MAX_EXPANDED_STATEMENTS = 5000000 / EXPANSION_LIMIT_DIVISOR,
+  MAX_EXPANDED_SIZE = (128 << 20) / EXPANSION_LIMIT_DIVISOR,
 };
 
 typedef enum {
@@ -23,7 +23,7 @@ typedef enum {
   STATEMENT_LABEL,
   STATEMENT_ASSIGNMENT,
   STATEMENT_DATA,       // a run of data lines
-  STATEMENT_UNEXPANDED, // a whole `.rept` block whose count is beyond us
+  STATEMENT_UNEXPANDED, // a whole `.rept` block that is not expanded
 } StatementKind;
 
 typedef struct {
@@ -141,6 +141,9 @@ void reader_take_line_comment(Input *input, Text comment);
 
 // Tries to read a run of data lines at `opening`, and returns its end.
 const char *reader_find_run(Input *input, Text opening, uint8_t width);
+
+// Outside code, passes over lines of data; returns the start of the first other line.
+const char *reader_skip_data(const Reader *reader, const char *line);
 
 // Scans nested text. `contents` must have room for SOURCE_PADDING.
 void reader_read_nested(Reader *reader, Buffer *contents, Location location, bool one_line);

@@ -31,6 +31,10 @@ class Macros(TestCase):
         text = '.include "open.inc"\n' + main_of('open\n.include "close.inc"\nret')
         self.check(text, "-I", folder, "--defsym", "LARGE=0x40", flags=["-I", folder, "-Wa,--defsym,LARGE=0x40"])
 
+    def test_repeated_data_outside_code_has_no_limit(self):
+        text = ".data\n.rept 1000000000\n\t.quad 0\n\t.endr\n"
+        self.assertEqual(cfinject(input=text).stdout, text)
+
     def test_code_that_only_the_assembler_can_decide_on(self):
         text = main_of("nop\n.if . - main > 0\npush %rax\n.endif\nnop\npop %rax\nxor %eax,%eax\nret")
         self.check(text)
