@@ -145,6 +145,8 @@ static void inject(Worker *worker, const Procedure *procedure, bool is_left_alon
   for (size_t i = 0; i < MAX_EMITTERS && options->backend.emitters[i]; i++) {
     const Emitter *emitter = options->backend.emitters[i];
     if (keeps_family(options, function, emitter->family)) continue;
+    bool replaces = has_code && !is_left_alone && function->own_families >> emitter->family & 1;
+    if (replaces && emitter->revise && emitter->revise(&worker->splicer, procedure)) continue;
     bool removes =
         function->region_end && ((has_code && !is_left_alone) || shares_region(procedure->program, function));
     if (removes) remove_tables(&worker->splicer, function, emitter->family);

@@ -14,6 +14,10 @@ typedef struct {
   // what becomes of the other roles in the function's region is the emitter's to decide.
   void (*emit)(Splicer *splicer, const Procedure *procedure);
 
+  // Optional. Comes before any removal, for a function with tables of its own that are to be replaced. True
+  // if they cannot be taken away whole, and it has dealt with them in place.
+  bool (*revise)(Splicer *splicer, const Procedure *procedure);
+
   // Optional. For a function that is left alone by --skip, and has no tables of this family.
   void (*emit_skipped)(Splicer *splicer, const Procedure *procedure);
 } Emitter;

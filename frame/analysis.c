@@ -149,6 +149,7 @@ static bool is_credible(const Analysis *analysis, const Part *part, size_t end) 
 }
 
 static void find_extent(Analysis *analysis, const Part *part, Procedure *procedure) {
+  const Isa *isa = analysis->program->target->isa;
   size_t first = part->first;
   size_t end = part->end;
   while (end > first && !is_code(analysis, part, end - 1)) end--;
@@ -156,6 +157,11 @@ static void find_extent(Analysis *analysis, const Part *part, Procedure *procedu
   while (first < end && is_data(analysis, first)) first++;
   procedure->first = first;
   procedure->end = end;
+  // Alignment after data may start at an address where GNU as would misplace a new rule, and all after it.
+  for (size_t i = first + 1; isa->code_alignment > 1 && i < end; i++)
+    if (!analysis->rows[i] && analysis->instructions[i].flags & INSTRUCTION_FILL &&
+        (analysis->instructions[i].flags & INSTRUCTION_AFTER_GAP || is_data(analysis, i - 1)))
+      analysis->rows[i] = analysis->rows[i - 1];
   for (size_t i = end; i-- > first;)
     if (!analysis->rows[i]) analysis->rows[i] = analysis->rows[i + 1];
 }

@@ -215,6 +215,12 @@ static int32_t fail(Sweep *sweep, const Stretch *stretch, int32_t position) {
   return next;
 }
 
+// Guessed code starts neither at an odd address nor with a symbolic word, as a jump table does.
+static bool is_plainly_data(const Sweep *sweep, const Stretch *stretch, int32_t position) {
+  return !sweep->flowing && (sweep->items[stretch->item].flags & WORDS_SYMBOLIC ||
+                             address_at(stretch, position) & (sweep->isa->code_alignment - 1U));
+}
+
 static int32_t take_words_at(Sweep *sweep, const Stretch *stretch, int32_t position) {
   const uint8_t *bytes = stretch->bytes + (position - stretch->start);
   size_t available = (size_t)(stretch->end - position);
@@ -262,7 +268,8 @@ static uint32_t take_stretch(Sweep *sweep, uint32_t first) {
     if (position >= stretch.item_end) enter_item(sweep, &stretch, position);
     uint32_t marks = sweep->listing->cells.items[position] & CELL_MARKS;
     if (marks || !sweep->flowing) {
-      if (marks & CELL_DATA && !(marks & CELL_TARGET) && (!sweep->certain || sweep->after_call)) {
+      bool is_data = marks & CELL_DATA || is_plainly_data(sweep, &stretch, position);
+      if (is_data && !(marks & CELL_TARGET) && (!sweep->certain || sweep->after_call)) {
         leave_gap(sweep);
         position++;
         continue;

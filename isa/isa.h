@@ -69,6 +69,7 @@ struct Isa {
   uint16_t dwarf_scale_register;        // holds the unit of EFFECT_SCALE
   const Convention *const *conventions; // ends with NULL
   const char *const *telltales;         // directives that only this ISA has; ends with NULL
+  bool types_change_references;         // a label's `.type` alters the bytes that refer to it, in data too
 
   // Fills in the rest of a target whose triple, format and ISA are set; false if `architecture` is not ours.
   bool (*configure)(Target *target, Text architecture);
@@ -82,6 +83,10 @@ struct Isa {
 
   // Optional. Sees each directive first, with its name in lower case; true if it has dealt with it.
   bool (*directive)(Text name, Text arguments, Mode *mode);
+
+  // Optional. Turns a value of `.inst` into the number that has the same bytes as data, and returns its
+  // width. `width` is that of a `.n` or `.w` suffix, or 0.
+  size_t (*pack_instruction)(uint64_t *value, size_t width, Mode mode, bool big_endian);
 
   // Sets operation, operand and size; false for bytes that are no instruction or are cut short. It may read
   // 16 bytes past `available`. `mode` starts as the directives left it and carries over to the next call.

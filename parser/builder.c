@@ -71,6 +71,11 @@ void builder_define_label(Builder *builder, Symbol *symbol, const Statement *sta
   }
   symbol->flags |= SYMBOL_LABEL;
   if (section->kind != SECTION_CODE) return;
+  if (!(symbol->flags & SYMBOL_PRIVATE)) {
+    symbol->flags |= builder->next_label_flags;
+    builder->next_label_flags = 0;
+    builder->untyped_labels += !(symbol->flags & SYMBOL_TYPED);
+  }
   symbol->section = section;
   symbol->item = (uint32_t)section->items.count;
   builder_add_item(builder, ITEM_LABEL, statement, 0)->symbol = symbol;

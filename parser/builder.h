@@ -39,6 +39,8 @@ typedef struct {
   VECTOR(PendingSize) pending_sizes;
 
   Section *seh_section;        // of the last `.seh_proc`
+  uint32_t next_label_flags;   // for the next label that is not private
+  size_t untyped_labels;       // in code, that are not private
   Symbol *coff_definition;     // between `.def` and `.endef`
   Operand recent_distances[2]; // in an exception table
   bool after_range_start;      // in `.pdata`
@@ -53,6 +55,13 @@ typedef bool Directive(Builder *builder, const Statement *statement, int argumen
 static inline Section *builder_section(const Builder *builder) { return builder->sections.current; }
 static inline bool builder_in_code(const Builder *builder) {
   return builder_section(builder)->kind == SECTION_CODE;
+}
+
+// Whether names in this data must be read. Debug sections are large, and come after the code.
+static inline bool builder_needs_mentions(const Builder *builder) {
+  unsigned kind = builder_section(builder)->kind;
+  return builder->program->target->isa->types_change_references &&
+         (kind == SECTION_DATA || (kind == SECTION_DEBUG && builder->untyped_labels));
 }
 
 // builder.c
@@ -77,7 +86,8 @@ Directive section_directive, section_by_own_name, section_subsection, section_re
 void section_enter(Builder *builder, Text name);
 
 // definition.c
-Directive definition_set, definition_flag, definition_type, definition_size, definition_coff;
+Directive definition_set, definition_flag, definition_type, definition_size, definition_coff,
+    definition_thumb_function;
 void definition_assign(Builder *builder, Text name, Text expression, const Statement *statement);
 void definition_finish(Builder *builder);
 

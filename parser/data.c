@@ -90,18 +90,33 @@ bool data_values(Builder *builder, const Statement *statement, int width) {
   Section *section = builder_section(builder);
   if (section->kind == SECTION_ABSOLUTE)
     for (ValueCursor cursor = {0}; next_value(statement, &cursor);) section->address += (uint64_t)width;
+  if (builder_needs_mentions(builder))
+    for (ValueCursor cursor = {0}; next_value(statement, &cursor);)
+      builder_expression(builder, cursor.value, statement->offset);
   if (is_dealt_with(builder, statement)) return true;
   for (ValueCursor cursor = {0}; next_value(statement, &cursor);)
     take_value(builder, statement, &cursor, (size_t)width);
   return true;
 }
 
-// `.inst` and its kin. An ISA whose instructions are not simply words of `width` reads them as mnemonics.
-bool data_instructions(Builder *builder, const Statement *statement, int width) {
-  Section *section = builder_section(builder);
-  size_t first = section->items.count;
-  data_values(builder, statement, width);
-  for (size_t i = first; i < section->items.count; i++) section->items.items[i].flags |= WORDS_CODE;
+// `.inst` and its kin.
+bool data_instructions(Builder *builder, const Statement *statement, int suffix_width) {
+  const Target *target = builder->program->target;
+  if (is_dealt_with(builder, statement)) return true;
+  for (ValueCursor cursor = {0}; next_value(statement, &cursor);) {
+    int64_t value = 0;
+    bool known = builder_evaluate(builder, cursor.value, statement->offset, &value);
+    uint64_t word = known ? (uint32_t)value : 0;
+    size_t width =
+        target->isa->pack_instruction
+            ? target->isa->pack_instruction(&word, (size_t)suffix_width, builder->mode, target->big_endian)
+            : sizeof(uint32_t);
+    bytes_append_number(&builder_section(builder)->bytes, number_of((int64_t)word), width,
+                        target->big_endian);
+    Item *item = add_value(builder, statement, &cursor, width);
+    item->words.width = (uint8_t)width;
+    item->flags |= WORDS_CODE | (known ? 0 : WORDS_SYMBOLIC);
+  }
   return true;
 }
 

@@ -96,10 +96,18 @@ bool definition_type(Builder *builder, const Statement *statement, int argument)
   Symbol *symbol = take_symbol(builder, &rest);
   char room[32];
   Text type = text_fold(rest, room, sizeof room);
+  builder->untyped_labels -= symbol->section && !(symbol->flags & (SYMBOL_TYPED | SYMBOL_PRIVATE));
   symbol->flags |= SYMBOL_TYPED;
   if (text_contains(type, "func") || text_is(type, "2")) symbol->flags |= SYMBOL_FUNCTION;
   else if (text_contains(type, "object") || text_is(type, "1")) symbol->flags |= SYMBOL_OBJECT;
   return false;
+}
+
+// ELF's `.thumb_func` types the next label; Mach-O's names its symbol.
+bool definition_thumb_function(Builder *builder, const Statement *statement, int argument) {
+  (void)argument;
+  if (!statement->arguments.length) builder->next_label_flags = SYMBOL_TYPED | SYMBOL_FUNCTION;
+  return definition_flag(builder, statement, SYMBOL_TYPED | SYMBOL_FUNCTION);
 }
 
 bool definition_size(Builder *builder, const Statement *statement, int argument) {

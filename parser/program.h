@@ -129,6 +129,7 @@ typedef struct {
   bool checks_tables;        // set before parsing: keep what --check needs
   uint32_t renaming_offset;  // of the last `.file "name"` in the file's own text, or 0
   bool names_its_source;     // has a `.file`
+  bool uses_previous;        // has a `.previous`
   bool chooses_cfi_sections; // has a `.cfi_sections`
 } Program;
 

@@ -33,6 +33,8 @@ static void make_current(Builder *builder, SectionPair sections) {
   };
   builder->sections = sections;
   builder->reader.runs = policies[sections.current->kind];
+  if (sections.current->kind == SECTION_DEBUG && builder_needs_mentions(builder))
+    builder->reader.runs = RUNS_SKIP;
   builder->reader.code_bytes = &sections.current->bytes;
 }
 
@@ -122,8 +124,8 @@ bool section_subsection(Builder *builder, const Statement *statement, int argume
 }
 
 bool section_return(Builder *builder, const Statement *statement, int how) {
-  (void)statement;
   SectionPair now = builder->sections;
+  builder->program->uses_previous |= how == RETURN_PREVIOUS && text_is_folded(statement->word, ".previous");
   if (how == RETURN_PREVIOUS && now.previous) make_current(builder, (SectionPair){now.previous, now.current});
   if (how == RETURN_POP && builder->section_stack.count)
     make_current(builder, builder->section_stack.items[--builder->section_stack.count]);

@@ -19,7 +19,7 @@ enum {
   SYMBOL_CALLED = 1 << 8,
   SYMBOL_JUMPED_TO = 1 << 9,
   SYMBOL_READ = 1 << 10,        // an instruction loads from it
-  SYMBOL_MENTIONED = 1 << 11,   // an instruction, a word in code or an assignment names it
+  SYMBOL_MENTIONED = 1 << 11,   // an instruction, an assignment or a word that the parser reads names it
   SYMBOL_IN_EH_FRAME = 1 << 12, // a hand-written `.eh_frame` or `.pdata` names it
   SYMBOL_NO_RETURN = 1 << 13,
   SYMBOL_ALTERNATE = 1 << 14, // `.alt_entry`
