@@ -169,6 +169,7 @@ static void do_task(Worker *worker, const Procedure *procedure, Result *result, 
   bool kept = keeps_all(options, function);
   if (procedure->first < procedure->end) count_rows(procedure, result);
   if (options->task == TASK_INJECT) inject(worker, procedure, skipped);
+  if (is_quiet) splicer->warnings.count = result->warnings.first;
   if (result->status == STATUS_DATA) return;
   if (skipped || (kept && options->task != TASK_CHECK && options->task != TASK_CHECK_FRAME_POINTERS))
     result->status = skipped ? STATUS_SKIPPED : STATUS_KEPT;

@@ -192,9 +192,11 @@ static void drop_small_constants(State *state) {
 
 // A stack switch begins where it loads the first preserved register for the other stack.
 static void widen_stack_switch(Analysis *analysis, const Block *block, const Row *declined) {
-  for (size_t i = block->first; i < block->end; i++)
+  for (size_t i = block->first; i < block->end; i++) {
+    if (analysis->rows[i]->decline == DECLINE_RETURN_ADDRESS) analysis->rows[i] = declined;
     for (size_t j = 0; j < analysis->rows[i]->place_count; j++)
       if (analysis->rows[i]->places[j].kind == PLACE_LOST) analysis->rows[i] = declined;
+  }
 }
 
 static void visit(Analysis *analysis, Block *block) {
