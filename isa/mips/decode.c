@@ -9,6 +9,7 @@
 #define JUMPS (OPCODES(0x02, 0x03) | OPCODES(0x1d, 0x1d))
 #define BRANCHES (OPCODES(0x01, 0x01) | OPCODES(0x04, 0x07) | OPCODES(0x14, 0x17))
 #define FLOAT_BRANCH_FORMATS (OPCODES(0x08, 0x0b) | OPCODES(0x0f, 0x0f) | OPCODES(0x18, 0x1f))
+#define EXTENSIONS (OPCODES(0x10, 0x13) | OPCODES(0x1c, 0x1f)) // which Capstone knows only in part
 #define WITH_IMMEDIATE (OPCODES(0x08, 0x0e) | OPCODES(0x20, 0x3f))
 
 enum { COPROCESSOR_1 = 0x11, COPROCESSOR_2, BRANCH_FORMAT = 0x08 };
@@ -33,8 +34,9 @@ static const Operation *translate(Decoder *decoder, uint32_t word, Mode mode) {
   if (known || is_other_branch)
     mips_describe(decoder->target, decoder->parser, text.mnemonic, text.arguments, mode, &description);
   else
-    description.operation = (Operation){
-        .via = NO_REGISTER, .flags = OPERATION_IMPLAUSIBLE, .clobbers = REGISTER_RANGE(AT, S0 - 1)};
+    description.operation = (Operation){.via = NO_REGISTER,
+                                        .flags = EXTENSIONS >> (word >> 26) & 1 ? 0 : OPERATION_IMPLAUSIBLE,
+                                        .clobbers = REGISTER_RANGE(AT, S0 - 1)};
   if (is_branch(word) && description.operation.flow != FLOW_NEXT)
     description.operation.flags |= OPERATION_RELATIVE;
   for (size_t i = 0; i < description.operation.effect_count; i++)

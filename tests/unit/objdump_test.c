@@ -81,10 +81,10 @@ static void compare(Comparison *comparison, size_t address, Text mnemonic, Text 
   description_start(&described);
   target->isa->describe(target, decoder->parser, mnemonic, arguments, mode, &described);
   described.operation.effects = described.effects;
-  // What the decoder admits that it does not know must be nothing that the analysis follows.
-  if ((decoded->flags & OPERATION_IMPLAUSIBLE) && described.operation.flow == FLOW_NEXT &&
-      !described.operation.effect_count)
-    return;
+  // An encoding that the decoder does not know, and takes to write many registers, must be nothing that the
+  // analysis follows.
+  bool is_unknown = (decoded->flags & OPERATION_IMPLAUSIBLE) || __builtin_popcountll(decoded->clobbers) > 12;
+  if (is_unknown && described.operation.flow == FLOW_NEXT && !described.operation.effect_count) return;
 
   RegisterSet compared = comparison->subject->is_partly_known ? decoded->clobbers : ~(RegisterSet)0;
   char from_bits[1024], from_text[1024];
@@ -107,7 +107,7 @@ static void compare_listing(Comparison *comparison, FILE *listing) {
     char *rest = NULL;
     size_t address = strtoul(line, &rest, 16);
     if (strncmp(rest, ":\t", 2) != 0 || address % CELL || rest[2] == '.') continue;
-    if (strstr(rest, " or ") ) continue; // objdump's doubts
+    if (strstr(rest, " or ")) continue; // objdump's doubts
     rest += 2;
     Text mnemonic = {rest, strcspn(rest, "\t\n")};
     compare(comparison, address, mnemonic,
