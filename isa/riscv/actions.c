@@ -27,6 +27,13 @@ static void add_to_word(const Fields *fields, Description *description) {
   effect_add(description, EFFECT_OR, fields->rd, fields->rd, 0);
 }
 
+// x0 serves to hold the product.
+static void shift_and_add(const Fields *fields, Description *description) {
+  effect_add(description, EFFECT_SHIFT, ZERO, fields->rs1, fields->size);
+  effect_combine(description, EFFECT_ADD, followed(fields->rd), ZERO, followed(fields->rs2));
+  effect_clobber(description, ZERO);
+}
+
 static void branch(Condition condition, const Fields *fields, Description *description) {
   description->operation.flow = FLOW_BRANCH;
   description->operation.condition = (uint8_t)condition;
@@ -133,6 +140,13 @@ void riscv_act(const Fields *fields, uint8_t word_size, Description *description
     if (fields->rs1 == ZERO) effect_clobber(description, rd);
     else if (fields->rs2 == ZERO) effect_set(description, rd, rs1, 0);
     else effect_combine(description, EFFECT_SUBTRACT, rd, fields->rs1, fields->rs2);
+    break;
+  case ACTION_MUL: effect_combine(description, EFFECT_MULTIPLY, rd, fields->rs1, fields->rs2); break;
+  case ACTION_SHIFT_ADD: shift_and_add(fields, description); break;
+  case ACTION_SET_BIT:
+    compute(EFFECT_OR,
+            &(Fields){.rd = fields->rd, fields->rs1, .immediate = (int64_t)((uint64_t)1 << fields->size)},
+            description);
     break;
   case ACTION_VECTOR_LENGTH:
     effect_set(description, rd, NO_REGISTER, 0);

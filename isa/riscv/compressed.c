@@ -87,6 +87,8 @@ static Fields read_second_quadrant(uint32_t word, uint8_t word_size) {
     if (!gather(word, &upper)) return (Fields){.action = ACTION_NONE}; // c.sspush and its like
     return (Fields){ACTION_ADDI, rd, .immediate = gather(word, &upper)};
   case 4:
+    if ((word & 0x1c60) == 0x1c40)
+      return (Fields){ACTION_MUL, short_rd, short_rd, .rs2 = short_register(word, 2)};
     if ((word & 0x1c60) != 0x0c00) return (Fields){ACTION_WRITE, .rd = short_rd};
     return (Fields){ACTION_SUB, short_rd, short_rd, .rs2 = short_register(word, 2)};
   case 5: return (Fields){ACTION_JAL, .immediate = gather(word, &jump)};

@@ -81,7 +81,8 @@ static Fields read_access(uint32_t word) {
     fields.rs2 = (uint8_t)(bank + rs2_of(word));
     return bank || width < 4 ? fields : only(ACTION_UNKNOWN);
   }
-  fields.action = bank || width == 2 || width == 3 ? ACTION_LOAD : ACTION_WRITE;
+  fields.action = ACTION_LOAD;
+  if (!bank) fields.size = (uint8_t)(1U << (width & 3));
   fields.rd = (uint8_t)(bank + rd_of(word));
   return fields;
 }
@@ -90,13 +91,25 @@ static Fields read_immediate_arithmetic(uint32_t word) {
   static const uint8_t actions[8] = {ACTION_ADDI,  ACTION_SLLI,  ACTION_WRITE, ACTION_WRITE,
                                      ACTION_WRITE, ACTION_WRITE, ACTION_ORI,   ACTION_WRITE};
   if (word == WORD_NOP) return only(ACTION_NOP);
+  if (function_of(word) == 1 && word >> 26 == 0x0a)
+    return (Fields){ACTION_SET_BIT, rd_of(word), rs1_of(word), .size = (uint8_t)word_field(word, 25, 20)};
   if (function_of(word) == 1 && word >> 26) return writes(rd_of(word));
   return (Fields){actions[function_of(word)], rd_of(word), .rs1 = rs1_of(word)};
 }
 
 static Fields read_register_arithmetic(uint32_t word) {
-  if (function_of(word) || (word >> 25 & ~0x20U)) return writes(rd_of(word));
-  return (Fields){word >> 25 ? ACTION_SUB : ACTION_ADD, rd_of(word), rs1_of(word), .rs2 = rs2_of(word)};
+  Fields fields = {ACTION_WRITE, rd_of(word), rs1_of(word), rs2_of(word),
+                   .size = (uint8_t)(function_of(word) / 2)};
+  switch (word >> 25 << 4 | function_of(word)) {
+  case 0x000: fields.action = ACTION_ADD; break;
+  case 0x010: fields.action = ACTION_MUL; break;
+  case 0x102:
+  case 0x104:
+  case 0x106: fields.action = ACTION_SHIFT_ADD; break;
+  case 0x200: fields.action = ACTION_SUB; break;
+  default: break;
+  }
+  return fields;
 }
 
 static Fields read_float(uint32_t word) {
@@ -217,8 +230,8 @@ bool riscv_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode
 
   Format format = formats[opcode_of(word)];
   uint32_t key = word & ~immediate_bits[format];
-  if ((word & 0x707f) == 0x1013) key |= word & 0xfc000000; // these bits tell `slli` from others
-  if (key == WORD_NOP) key = word;
+  // The immediate tells `nop` from other sums, and `slli` from the instructions on single bits.
+  if (key == WORD_NOP || ((word & 0x707f) == 0x1013 && word >> 26)) key = word;
   CachedWord *cached = word_cache_entry(decoder, key);
   if (!cached->operation) remember(decoder, read_word(key), cached);
   instruction->operation = cached->operation;

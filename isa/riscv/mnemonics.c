@@ -39,24 +39,34 @@ static void take_immediate(const Operand *operand, Fields *fields) {
 
 static void read_destination(Statement *statement, Fields *fields) { fields->rd = register_at(statement, 0); }
 
-// `add` takes an immediate too, and the compressed forms name their first source once.
-static void read_arithmetic(Statement *statement, Fields *fields) {
+// The compressed forms name their first source once.
+static void read_three_registers(Statement *statement, Fields *fields) {
   size_t last = statement->operands.count > 2 ? 2 : 1;
   fields->rd = register_at(statement, 0);
   fields->rs1 = register_at(statement, last - 1);
-  if (!is_register(operand_at(statement, last))) {
-    if (fields->action == ACTION_ADD) fields->action = ACTION_ADDI;
-    take_immediate(operand_at(statement, last), fields);
-    if (fields->action == ACTION_SUB) fields->action = ACTION_WRITE;
-    return;
-  }
   fields->rs2 = register_at(statement, last);
-  if (fields->action != ACTION_ADD && fields->action != ACTION_SUB) fields->action = ACTION_WRITE;
+}
+
+// `add` and its like take an immediate too.
+static void read_arithmetic(Statement *statement, Fields *fields) {
+  const Operand *last = operand_at(statement, statement->operands.count > 2 ? 2 : 1);
+  read_three_registers(statement, fields);
+  bool takes_register = fields->action == ACTION_ADD || fields->action == ACTION_SUB;
+  if (is_register(last) ? !takes_register : fields->action == ACTION_SUB) fields->action = ACTION_WRITE;
+  if (is_register(last)) return;
+  if (fields->action == ACTION_ADD) fields->action = ACTION_ADDI;
+  take_immediate(last, fields);
 }
 
 static void read_move(Statement *statement, Fields *fields) {
   fields->rd = register_at(statement, 0);
   fields->rs1 = register_at(statement, 1);
+}
+
+static void read_bit(Statement *statement, Fields *fields) {
+  read_move(statement, fields);
+  take_immediate(operand_at(statement, 2), fields);
+  fields->size = fields->immediate & 63;
 }
 
 static void read_sign_injection(Statement *statement, Fields *fields) {
@@ -198,6 +208,10 @@ static const Mnemonic mnemonics[] = {
     PLAIN("sub", read_arithmetic, ACTION_SUB),
     PLAIN("or", read_arithmetic, ACTION_ORI), PLAIN("ori", read_arithmetic, ACTION_ORI),
     PLAIN("sll", read_arithmetic, ACTION_SLLI), PLAIN("slli", read_arithmetic, ACTION_SLLI),
+    PLAIN("mul", read_three_registers, ACTION_MUL), {"sh1add", read_three_registers, {ACTION_SHIFT_ADD, .size = 1}},
+    {"sh2add", read_three_registers, {ACTION_SHIFT_ADD, .size = 2}},
+    {"sh3add", read_three_registers, {ACTION_SHIFT_ADD, .size = 3}},
+    PLAIN("bset", read_bit, ACTION_SET_BIT), PLAIN("bseti", read_bit, ACTION_SET_BIT),
     PLAIN("mv", read_move, ACTION_ADDI), PLAIN("move", read_move, ACTION_ADDI),
     PLAIN("sext.w", read_move, ACTION_ADDIW),
     PLAIN("fmv.d", read_move, ACTION_ADDI), PLAIN("fsgnj.d", read_sign_injection, ACTION_ADDI),
@@ -205,6 +219,7 @@ static const Mnemonic mnemonics[] = {
     PLAIN("li", read_constant, ACTION_ADDI), PLAIN("lui", read_upper_constant, ACTION_ADDI),
     PLAIN("csrr", read_control_register, ACTION_WRITE), PLAIN("csrrs", read_control_register, ACTION_WRITE),
 
+    LOAD("lb", 1), LOAD("lbu", 1), LOAD("lh", 2), LOAD("lhu", 2), LOAD("lwu", 4),
     LOAD("lw", 4), LOAD("lwsp", 4), LOAD("ld", 8), LOAD("ldsp", 8),
     LOAD("flh", 2), LOAD("flw", 4), LOAD("flwsp", 4), LOAD("fld", 8), LOAD("fldsp", 8), LOAD("flq", 16),
     STORE("sb", 1), STORE("sh", 2), STORE("sw", 4), STORE("swsp", 4), STORE("sd", 8), STORE("sdsp", 8),

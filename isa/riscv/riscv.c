@@ -3,6 +3,7 @@
 // - The assembler compresses instructions and the linker relaxes them, so a mnemonic has no known size.
 //   Directives between instructions survive both.
 // - s0, where it is the frame pointer, equals the CFA.
+// - A float register is saved in 8 bytes or, under the single-precision ABIs, in 4; either counts.
 // - Large frames are built through a scratch register.
 // - Under -msave-restore the prologue is `call t0, __riscv_save_N` and the epilogue `tail __riscv_restore_N`.
 // - Capstone 4 does not know this ISA. Text (mnemonics.c) and bits (decode.c) both become Fields, and
@@ -70,7 +71,7 @@ static bool directive(Text name, Text arguments, Mode *mode) {
 #define RISCV_ISA(isa_name, bytes)                                                                           \
   {                                                                                                          \
     .name = (isa_name), .word_size = (bytes), .register_count = 64, .code_alignment = 2,                     \
-    .wide_registers = REGISTER_RANGE(F0, F0 + 31), .wide_size = 8, .register_names = register_names,         \
+    .wide_registers = REGISTER_RANGE(F0, F0 + 31), .wide_size = 4, .register_names = register_names,         \
     .dwarf_numbers = dwarf_numbers_in_order, .dwarf_scale_register = DWARF_VLENB,                            \
     .conventions = conventions, .telltales = telltales, .configure = configure,                              \
     .classify_name = classify_name, .describe = riscv_describe, .directive = directive,                      \

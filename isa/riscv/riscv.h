@@ -4,7 +4,7 @@
 
 #include "isa/isa.h"
 
-enum { ZERO, RA, SP, T0 = 5, T1, S0 = 8, S1, A0, A1, A7 = 17, S2, S11 = 27, F0 = 32 };
+enum { ZERO, RA, SP, GP, T0 = 5, T1, S0 = 8, S1, A0, A1, A7 = 17, S2, S11 = 27, F0 = 32 };
 
 #define RISCV_S_REGISTERS (REGISTER_RANGE(S0, S1) | REGISTER_RANGE(S2, S11))
 #define RISCV_PRESERVED (RISCV_S_REGISTERS | RISCV_S_REGISTERS << F0)
@@ -35,6 +35,9 @@ typedef enum {
 
   ACTION_ADD,
   ACTION_SUB,
+  ACTION_MUL,
+  ACTION_SHIFT_ADD, // Zba; `size` is the shift
+  ACTION_SET_BIT,   // Zbs; `size` is the bit
   ACTION_VECTOR_LENGTH,
 
   ACTION_BEQ, // from here to ACTION_JAL, there is a target
