@@ -3,7 +3,6 @@
 // is just past it.
 #include "isa/computed_jump.h"
 #include "isa/mips/mips.h"
-#include "parser/symbol.h"
 
 static const Operation nothing = {.via = NO_REGISTER};
 static const Operation link_only = {.via = NO_REGISTER, .clobbers = REGISTER_BIT(RA)};
@@ -62,8 +61,8 @@ static void resolve_pair(InstructionList *list, Instruction *first) {
   const Instruction branch = first[0], slot = first[1];
   const Operation *operation = branch.operation;
   bool work_first = operation->flow == FLOW_CALL && operation_writes(slot.operation, SP);
-  bool links = operation->flow == FLOW_CALL ? !(operation->flags & OPERATION_PRESERVING)
-                                            : operation_writes(operation, RA);
+  bool links = operation_writes(operation, RA) ||
+               (operation->flow == FLOW_CALL && !(operation->flags & OPERATION_PRESERVING));
   take_over(&first[1], &branch,
             merge(list, operation, work_first ? NULL : &slot, operation->form == FORM_LIKELY));
   take_over(first, &slot, work_first ? slot.operation : links ? &link_only : &nothing);
@@ -91,8 +90,24 @@ static void refine_call(InstructionList *list, size_t index) {
   replace(list, call, &description);
 }
 
-// The profiler's hook pops two words, and puts back the return address that it was given in $at.
-static void refine_profiler_call(InstructionList *list, Instruction *call) {
+static bool sets(const Instruction *instruction, uint8_t reg, uint8_t base, int32_t offset) {
+  const Effect *effect = instruction->operation->effects;
+  return instruction->operation->effect_count == 1 && effect->kind == EFFECT_SET && effect->reg == reg &&
+         effect->base == base && effect->offset + effect->operand_scale * instruction->operand == offset;
+}
+
+// The profiler's `_mcount` is called with the return address in $at and two more words of stack. It puts back
+// the one and pops the other.
+static void refine_profiler_call(InstructionList *list, size_t index) {
+  enum { LOOK_BACK = 6 };
+  Instruction *call = &list->items[index];
+  bool has_copy = false, has_room = is_delayed(call) && has_slot(list, index) && sets(call + 1, SP, SP, -8);
+  for (size_t i = index;
+       i-- && index - i <= LOOK_BACK && list->items[i].operation->flow == FLOW_NEXT && !has_copy;) {
+    has_copy = sets(&list->items[i], AT, RA, 0);
+    has_room |= sets(&list->items[i], SP, SP, -8);
+  }
+  if (!has_copy || !has_room) return;
   Description description;
   description_from(&description, call->operation);
   description.operation.flags |= OPERATION_PRESERVING;
@@ -109,8 +124,7 @@ static void name_callees(InstructionList *list) {
     const Operation *operation = instruction->operation;
     if (operation->flow == FLOW_CALL) {
       if (operation->via == T9) instruction->symbol = callee;
-      if (instruction->symbol && text_is(instruction->symbol->name, "_mcount"))
-        refine_profiler_call(list, instruction);
+      refine_profiler_call(list, i);
       refine_call(list, i);
     }
     if (operation->form == FORM_CALLEE) callee = instruction->symbol;

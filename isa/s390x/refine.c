@@ -2,15 +2,20 @@
 #include "isa/computed_jump.h"
 #include "isa/s390x/s390x.h"
 
-// The target of `exrl` stands out of line and never runs where it is.
+// The target of `exrl` stands out of line and leads nowhere. It takes the row of the first that runs it.
 static void refine_execute(InstructionList *list, Instruction *execute) {
-  static const Operation out_of_line = {.flow = FLOW_TRAP, .via = NO_REGISTER, .flags = OPERATION_PADDING};
-  int32_t target = execute->target;
-  execute->target = NO_INSTRUCTION;
-  if (target <= 0) return;
-  const Operation *before = list->items[target - 1].operation;
-  if (!operation_goes_on(before) || (before->flags & OPERATION_PADDING))
-    list->items[target].operation = &out_of_line;
+  static const Operation visit = {.flow = FLOW_BRANCH, .via = NO_REGISTER};
+  static const Operation out_of_line = {.flow = FLOW_TRAP, .via = NO_REGISTER};
+  Instruction *target = execute->target > 0 ? &list->items[execute->target] : NULL;
+  const Operation *before = target ? target[-1].operation : NULL;
+  if (target && target != execute && target->operation != &out_of_line &&
+      (!operation_goes_on(before) || (before->flags & OPERATION_PADDING))) {
+    target->operation = &out_of_line;
+    target->target = NO_INSTRUCTION;
+    execute->operation = &visit;
+  } else {
+    execute->target = NO_INSTRUCTION;
+  }
 }
 
 // Where the instruction loads or stores r15 at a displacement from `base`, gives that.

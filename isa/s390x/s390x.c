@@ -65,6 +65,13 @@ void s390x_describe(const Target *target, OperandParser *parser, Text mnemonic, 
     s390x_read_other(name, &statement);
 }
 
+// `bras` steps over a literal pool, and keeps its address.
+static size_t pool_size(const Instruction *jump, const uint8_t *bytes, size_t available, bool big_endian) {
+  (void)bytes, (void)available, (void)big_endian;
+  bool is_forward = (jump->operation->flags & OPERATION_RELATIVE) && jump->operand > jump->size;
+  return is_forward && jump->operation->clobbers ? (size_t)(jump->operand - jump->size) : 0;
+}
+
 const Isa isa_s390x = {
     .name = "s390x",
     .word_size = 8,
@@ -79,5 +86,6 @@ const Isa isa_s390x = {
     .describe = s390x_describe,
     .decode = s390x_decode,
     .free_cache = word_cache_free,
+    .inline_table_size = pool_size,
     .refine = s390x_refine,
 };
