@@ -1,0 +1,33 @@
+"""s390x code is exact at every instruction."""
+from compiled import CompiledCase
+from harness import MACHINES
+
+R15_IS_NOT_SAVED = """
+  .globl subject
+subject:
+  stg %r14,112(%r15)
+  aghi %r15,-176
+  basr %r14,%r2
+  aghi %r15,176
+  lg %r14,112(%r15)
+  br %r14
+"""
+
+
+class S390xTest(CompiledCase):
+    machine = MACHINES["s390x"]
+
+    def test_compiled(self):
+        self.check_frames("gcc -O0", "gcc -O2", "clang -O2", "gcc -O3 -march=z13")
+
+    def test_other_frame_layouts(self):
+        self.check_frames("gcc -O2 -mbackchain", "gcc -O2 -mpacked-stack", "clang -Os -mbackchain")
+
+    def test_hand_written(self):
+        self.check_hand_written("s390x_idioms.s")
+
+    def test_libgcc_needs_the_rule_for_r15(self):
+        output = self.filtered(R15_IS_NOT_SAVED)
+        self.assertTrue(self.libgcc_walks_through(output))
+        without_rule = ";".join(part for part in output.split(";") if ".cfi_escape" not in part)
+        self.assertFalse(self.libgcc_walks_through(without_rule))
