@@ -34,6 +34,8 @@ bool handler_find(Splicer *splicer, const Procedure *procedure, Handler *handler
     if (item->unwind.role == UNWIND_HANDLER) handler->directive = item;
     if (item->unwind.role == UNWIND_HANDLER_DATA) handler->data = item;
     if (item->unwind.role == UNWIND_CLOSE) handler->close = item;
+    Text statement = item_text(procedure->program, item);
+    handler->had_frame_register |= text_is_folded(text_take_word(&statement), ".seh_setframe");
   }
 
   // A handler belongs to the range that it came with, so that must be just the function.

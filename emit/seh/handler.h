@@ -10,7 +10,8 @@ typedef struct {
   const Item *close;     // the input's `.seh_endproc`
   Text routine;
   bool on_exception, on_unwind;
-  bool needs_one_entry; // its data is measured from the start of the entry that was looked up
+  bool had_frame_register; // so it finds the function's variables from the frame pointer
+  bool needs_one_entry;    // its data is measured from the start of the entry that was looked up
 } Handler;
 
 // False where the input's own directives say what we cannot, and so stay.

@@ -121,14 +121,15 @@ static bool is_one_entry(const Procedure *procedure, const X64Plan *plan) {
 // A handler is best served by one entry, even at some cost. False if it needs one and none is exact.
 static bool make_plan(X64Plan *plan, Saves *saves, const Handler *handler) {
   if (handler->directive) {
-    for (int prefers_frame = 0; prefers_frame <= 1; prefers_frame++) {
-      x64_plan(plan, saves,
-               (X64Options){.trusts_tail_calls = true, .prefers_frame = prefers_frame, .has_handler = true});
+    X64Options options = {
+        .trusts_tail_calls = true, .prefers_frame = handler->had_frame_register, .has_handler = true};
+    for (int attempt = 0; attempt < 2; attempt++, options.prefers_frame = !options.prefers_frame) {
+      x64_plan(plan, saves, options);
       if (is_one_entry(saves->procedure, plan)) return true;
     }
     if (handler->needs_one_entry) return false;
   }
-  x64_plan(plan, saves, (X64Options){0});
+  x64_plan(plan, saves, (X64Options){.prefers_frame = handler->directive && handler->had_frame_register});
   return plan->ranges.count || !handler->directive;
 }
 
