@@ -38,8 +38,9 @@ class ShippedFaults(WineTestCase):
             ".seh_savexmm xmm15, 48", ".seh_endprologue", ".seh_endproc"])
 
     def test_the_same_with_alloca(self):
-        output = self.check_everywhere(program(CRANELIFT.replace("call ", "shl $4, %rcx; sub %rcx, %rsp; call ").replace(
-            "movaps 32(%rsp),", "movaps -32(%rbp),").replace("movaps 48(%rsp),", "movaps -16(%rbp),")))
+        body = CRANELIFT.replace("call ", "shl $4, %rcx; sub %rcx, %rsp; call ")
+        output = self.check_everywhere(program(body.replace("32(%rsp),", "-32(%rbp),").replace(
+            "48(%rsp),", "-16(%rbp),")))
         self.assertIn(".seh_setframe rbp, 64", directives(output))
 
     def test_vector_saved_past_a_megabyte(self):
@@ -100,7 +101,8 @@ class Shapes(WineTestCase):
             movaps (%rsp), %xmm6; add $24, %rsp; ret""", entries=0)
 
     def test_prologue_past_255_bytes(self):
-        self.check_shape("push %rsi\n" + "mov $1, %eax\n" * 60 + "push %rbx; xor %ebx, %ebx; pop %rbx; pop %rsi; ret", 2)
+        self.check_shape(
+            "push %rsi\n" + "mov $1, %eax\n" * 60 + "push %rbx; xor %ebx, %ebx; pop %rbx; pop %rsi; ret", 2)
 
     def test_alignment_inside_the_prologue(self):
         self.check_shape("push %rsi; .p2align 9; push %rbx; xor %ebx, %ebx; pop %rbx; .p2align 4; pop %rsi; ret")
@@ -124,7 +126,8 @@ class Shapes(WineTestCase):
         self.check_shape("push %rbx; push %rax; pop %rax; jmp 1f; 1: pop %rbx; ret", entries=0)
 
     def test_jump_to_the_start_of_its_own_range(self):
-        self.check_shape("push %rbx; mov $2, %ebx; push %rax; pop %rax; 1: dec %ebx; jz 2f; jmp 1b; 2: pop %rbx; ret", 0)
+        self.check_shape(
+            "push %rbx; mov $2, %ebx; push %rax; pop %rax; 1: dec %ebx; jz 2f; jmp 1b; 2: pop %rbx; ret", 0)
 
     def test_every_kind_of_code_as_data(self):
         self.check_shape("""
@@ -143,6 +146,20 @@ class Shapes(WineTestCase):
             .section .text.unlikely, "x"
         subject.cold:
         .Lcold: call callee; jmp .Lback""", words=False)
+
+    def test_frame_handed_to_another_function(self):
+        self.check_shape("""
+            push %rbx; xor %ebx, %ebx; test %ecx, %ecx; jz 1f; jmp shared_exit
+        1:  jmp .Linside
+            .globl other, shared_exit
+        other: push %rbx; nop
+        .Linside: inc %ebx; pop %rbx; ret
+        shared_exit: dec %ebx; pop %rbx; ret""", entries=0)
+
+    def test_loop_to_a_global_label_inside_a_function(self):
+        self.check_shape("""
+            push %rbx; mov $2, %ebx; .globl again
+        again: dec %ebx; jz 1f; jmp again; 1: pop %rbx; ret""", words=False)
 
     def test_call_that_ends_a_function_or_a_block(self):
         stop = "\n.globl stop\nstop: ud2"
@@ -199,6 +216,9 @@ class Limits(WineTestCase):
     def test_jump_that_looks_like_a_tail_call(self):
         self.check_warning("push %rbx; lea 1f(%rip), %rax; rex64 jmp *%rax; 1: pop %rbx; ret", "seh-jump",
                            "rex64 jmp *%rax")
+
+    def test_frame_handed_to_another_file(self):
+        self.check_warning("push %rbx; jmp elsewhere", "seh-jump", "jmp elsewhere")
 
     def test_call_with_nothing_after_it(self):
         self.check_warning("sub $40, %rsp; call abort", "seh-last-call", "call abort")

@@ -47,6 +47,16 @@ Procedure x64_claim_padding(const Procedure *procedure, Arena *arena);
 size_t x64_padded_end(const Procedure *procedure);
 bool x64_return_address_strays(const Procedure *procedure, size_t index);
 
+// x64_jump.c. What keeps a jump that carries a frame from being taken for an epilogue.
+typedef enum {
+  X64_UNCHAINED,
+  X64_CHAINED_TO_FUNCTION,
+  X64_CHAINED_TO_IMAGE, // as it shares a frame with another function, or jumps to its own start with one
+} X64Chaining;
+
+X64Chaining x64_choose_chaining(Saves *saves, const X64Plan *plan);
+bool x64_is_false_epilogue(Saves *saves, size_t index); // whatever the chaining
+
 static inline size_t x64_prologue_end(const X64Plan *plan, const X64Range *range) {
   return range->end_code > range->first_code ? plan->codes.items[range->end_code - 1].index : range->first;
 }
@@ -54,8 +64,6 @@ static inline size_t x64_prologue_end(const X64Plan *plan, const X64Range *range
 static inline int32_t x64_save_size(uint8_t reg) { return reg >= X86_XMM0 ? X64_VECTOR : X64_WORD; }
 
 void x64_write_directives(EntryWriter *writer, const X64Plan *plan);
-
-// Chained entries all count as one function, so that a jump may cross between them.
-void x64_write_data(EntryWriter *writer, const X64Plan *plan, bool chained);
+void x64_write_data(EntryWriter *writer, const X64Plan *plan, X64Chaining chaining);
 
 #endif

@@ -62,7 +62,7 @@ static Encoding encode(const X64Code *code) {
 typedef struct {
   EntryWriter *writer;
   const X64Plan *plan;
-  bool chained;
+  X64Chaining chaining;
   size_t primary_end; // the instructions before it have the primary entry; it may have none
   Buffer *output;
 } Tables;
@@ -96,21 +96,24 @@ static void write_entry(const Tables *tables, size_t first, size_t end, LabelKin
   buffer_label(tables->output, tables->writer, kind, number);
 }
 
-// Entries are of one function if their chains end at the same start. Each part names a record of its own
-// there, as each may have its own handler.
+// Only the primary's start tells functions apart, so each part can name its own record, with its own handler.
 static void write_chain(const Tables *tables) {
   const Procedure *procedure = tables->writer->procedure;
   const Function *parent = procedure->function->parent;
-  if (!parent) {
+  if (tables->chaining == X64_CHAINED_TO_FUNCTION && !parent) {
     size_t end = tables->primary_end > procedure->first ? tables->primary_end : procedure->end;
     write_entry(tables, procedure->first, end, LABEL_PRIMARY, 0);
     return;
   }
-  buffer_string(tables->output, "; .rva ");
-  buffer_symbol(tables->output, parent->symbol);
-  buffer_string(tables->output, ",");
-  buffer_symbol(tables->output, parent->symbol);
-  buffer_string(tables->output, "+1,");
+  if (tables->chaining == X64_CHAINED_TO_IMAGE) {
+    buffer_string(tables->output, "; .long 0,1; .rva ");
+  } else {
+    buffer_string(tables->output, "; .rva ");
+    buffer_symbol(tables->output, parent->symbol);
+    buffer_string(tables->output, ",");
+    buffer_symbol(tables->output, parent->symbol);
+    buffer_string(tables->output, "+1,");
+  }
   buffer_label(tables->output, tables->writer, LABEL_PRIMARY, 0);
 }
 
@@ -128,7 +131,7 @@ static void write_record(const Tables *tables, const X64Range *range) {
     slots += 1 + encode(&codes[i]).extra_slots;
     if (codes[i].kind == X64_SET_FRAME) frame = codes[i].reg | codes[i].operand;
   }
-  open_record(tables, LABEL_RECORD, range->first, tables->chained ? CHAINED : 0);
+  open_record(tables, LABEL_RECORD, range->first, tables->chaining == X64_UNCHAINED ? 0 : CHAINED);
   write_prologue_offset(tables, range, x64_prologue_end(tables->plan, range));
   write_byte(tables, slots);
   write_byte(tables, frame);
@@ -140,7 +143,7 @@ static void write_record(const Tables *tables, const X64Range *range) {
       write_byte(tables, encoding.operand >> 8 * byte & UINT8_MAX);
   }
   if (slots % 2) buffer_string(tables->output, ",0,0");
-  if (tables->chained) write_chain(tables);
+  if (tables->chaining != X64_UNCHAINED) write_chain(tables);
 }
 
 static void write_primary_record(const Tables *tables) {
@@ -174,9 +177,10 @@ static void label_code(const Tables *tables) {
   entry_label_code(writer, writer->procedure->end);
 }
 
-void x64_write_data(EntryWriter *writer, const X64Plan *plan, bool chained) {
+void x64_write_data(EntryWriter *writer, const X64Plan *plan, X64Chaining chaining) {
   size_t first = writer->procedure->first;
-  Tables tables = {writer, plan, chained, chained ? end_of_primary(writer, plan) : first, NULL};
+  Tables tables = {writer, plan, chaining,
+                   chaining == X64_CHAINED_TO_FUNCTION ? end_of_primary(writer, plan) : first, NULL};
   entries_start_data(writer);
   label_code(&tables);
 
@@ -190,6 +194,6 @@ void x64_write_data(EntryWriter *writer, const X64Plan *plan, bool chained) {
   VECTOR_EACH (range, plan->ranges) {
     if (range->end > tables.primary_end) write_record(&tables, range);
   }
-  if (chained) write_primary_record(&tables);
+  if (chaining != X64_UNCHAINED) write_primary_record(&tables);
   tables_finish(writer, tables.output);
 }

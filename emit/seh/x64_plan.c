@@ -126,8 +126,9 @@ static bool is_time_for_frame(const Planner *planner, size_t index) {
   int32_t limit = planner->frame.depth + MAX_FRAME_OFFSET;
   if (row->stack_offset > limit) return false;
   if (row->stack_offset >= planner->frame_reach) return true;
-  const Row *next = index + 1 < planner->procedure->end ? planner->procedure->rows[index + 1] : NULL;
-  return row_is_known(next) && next->stack_offset > limit && planner->frame_reach <= limit;
+  if (index + 1 == planner->procedure->end || planner->frame_reach > limit) return false;
+  const Row *next = planner->procedure->rows[index + 1];
+  return next && next->stack_offset > limit;
 }
 
 static Base base_for(const Planner *planner, size_t index) {
