@@ -118,6 +118,11 @@ class Stepped(Arm64):
             stp x29, x30, [sp, #-32]!; mov x29, sp; str x19, [sp, #16]; lsl x19, x0, #4; sub sp, sp, x19; bl callee
             mov sp, x29; ldr x19, [sp, #16]; ldp x29, x30, [sp], #32; ret""", False)
 
+    def test_x29_as_an_ordinary_pointer(self):
+        self.check_shape("""
+            stp x29, x30, [sp, #-32]!; add x29, sp, #16; bl callee; mov x29, x0; bl callee
+            ldp x29, x30, [sp], #32; ret""", False)
+
     def test_pushes_in_a_loop(self):
         self.check_shape("""
             stp x20, x19, [sp, #-16]!; mov x19, #2

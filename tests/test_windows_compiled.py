@@ -20,7 +20,8 @@ class Compiled(WineTestCase):
                 self.check_compiled(*flags.split(), compiler="gcc")
 
     def test_clang(self):
-        for target, flags in ((MINGW, "-O0"), (MINGW, "-O2 -fno-omit-frame-pointer"), (MSVC, "-O2 -ffunction-sections")):
+        for target, flags in ((MINGW, "-O0"), (MINGW, "-O2 -fno-omit-frame-pointer"),
+                              (MSVC, "-O2 -ffunction-sections")):
             with self.subTest(flags):
                 self.check_compiled(*flags.split(), compiler="clang", target=target)
 

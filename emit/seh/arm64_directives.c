@@ -20,20 +20,19 @@ typedef struct {
   const Procedure *procedure;
   Arena *arena;
   bool has_handler;
+  bool trusts_frame_pointer; // x29 may point into the frame for a while without being one
   Arm64Frame body;
   Sequence prologue;
   VECTOR(Sequence) epilogues;
   size_t code_bytes; // at most
 } Plan;
 
-// The assembler must know the function's length at once, and the unwinder counts four bytes to a code.
-static bool is_unbroken(const Procedure *procedure) {
-  const Instruction *instructions = procedure->instructions;
-  for (size_t i = procedure->first; i < procedure->end; i++) {
-    if (instructions[i].flags & INSTRUCTION_FILL) return false;
-    if (i > procedure->first && instructions[i].address >> 32 != instructions[i - 1].address >> 32)
-      return false;
-  }
+// clang's assembler must know the function's length before it lays out alignment or a literal pool.
+static bool has_plain_length(const Procedure *procedure) {
+  const Item *items = procedure->function->section->items.items;
+  for (size_t i = procedure->instructions[procedure->first].item;
+       i <= procedure->instructions[procedure->end - 1].item; i++)
+    if (items[i].kind == ITEM_FILL || items[i].kind == ITEM_OPAQUE) return false;
   return true;
 }
 
@@ -73,7 +72,7 @@ static void plan_prologue(Plan *plan) {
     bool matters = !arm64_is_exact(&frame, row);
     codes[i] = arm64_step(&frame, row);
     if (codes[i].kind == ARM64_NOP && matters) break;
-    if (codes[i].kind == ARM64_NOP && !frame.has_frame_pointer) {
+    if (codes[i].kind == ARM64_NOP && !frame.has_frame_pointer && plan->trusts_frame_pointer) {
       codes[i] = arm64_frame_pointer_code(&frame, row);
       matters = codes[i].kind != ARM64_NOP;
     }
@@ -157,7 +156,7 @@ static bool plan_epilogue(Plan *plan, size_t earliest, size_t index) {
 
 static bool make_plan(Plan *plan) {
   const Procedure *procedure = plan->procedure;
-  if (!is_unbroken(procedure) || !arm64_is_exact(&plan->body, procedure->rows[procedure->first]))
+  if (!has_plain_length(procedure) || !arm64_is_exact(&plan->body, procedure->rows[procedure->first]))
     return false;
   plan_prologue(plan);
   const Row *exact = NULL;
@@ -218,14 +217,27 @@ static void write_plan(EntryWriter *writer, const Plan *plan) {
   entry_close(writer, plan->procedure->end);
 }
 
-bool arm64_write_directives(EntryWriter *writer) {
-  const Procedure *procedure = writer->procedure;
-  const Handler *handler = writer->handler;
-  Plan plan = {
-      .procedure = procedure, .arena = splicer_arena(writer->splicer), .has_handler = handler->directive};
-  bool is_exact = (!handler->directive || handler_data_follows(handler, procedure, procedure->end - 1)) &&
-                  make_plan(&plan);
+static bool try_plan(EntryWriter *writer, bool trusts_frame_pointer) {
+  Plan plan = {.procedure = writer->procedure,
+               .arena = splicer_arena(writer->splicer),
+               .has_handler = writer->handler->directive,
+               .trusts_frame_pointer = trusts_frame_pointer};
+  bool is_exact = make_plan(&plan);
   if (is_exact) write_plan(writer, &plan);
   VECTOR_FREE(plan.epilogues);
   return is_exact;
+}
+
+static bool uses_frame_pointer(const Procedure *procedure) {
+  for (size_t i = procedure->first; i < procedure->end; i++)
+    if (row_is_known(procedure->rows[i]) && procedure->rows[i]->cfa.base == AARCH64_FP) return true;
+  return false;
+}
+
+bool arm64_write_directives(EntryWriter *writer) {
+  const Handler *handler = writer->handler;
+  if (handler->directive && !handler_data_follows(handler, writer->procedure, writer->procedure->end - 1))
+    return false;
+  bool is_framed = uses_frame_pointer(writer->procedure);
+  return try_plan(writer, is_framed) || try_plan(writer, !is_framed);
 }

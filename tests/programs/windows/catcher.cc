@@ -24,7 +24,14 @@ SHAPE int passes_on(int value) { return value ? cleans_up(value) + 1 : cleans_up
 SHAPE int throws_again(int value) {
   Counted counted;
   try {
-    return passes_on(value);
+    switch (seed) { // clang puts a jump table just before the handler's data
+    case 0: return cleans_up(1) + 3;
+    case 1: return passes_on(7) * 5;
+    case 2: return passes_on(value);
+    case 3: return cleans_up(value) - value;
+    case 4: return cleans_up(passes_on(4));
+    default: return 0;
+    }
   } catch (int thrown) {
     throw thrown + 0.5;
   }
