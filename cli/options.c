@@ -10,7 +10,7 @@ const char options_help[] =
     "\n"
     "  -o FILE                 write to FILE, whole or not at all; it may be the input\n"
     "  --target TRIPLE         such as aarch64-linux-gnu (default: " CFINJECT_HOST ")\n"
-    "  --abi NAME              sysv, win64 or dart, where the target's is not meant\n"
+    "  --abi NAME              sysv or win64; or a writer's own: dart, ocaml, ghc\n"
     "  --existing MODE         the input's own tables: auto (default), keep or replace\n"
     "  --frame-layout NAME     no analysis: declare generic, arm-gcc, arm-clang, thumb,\n"
     "                          apcs, riscv, mips or s390x-backchain\n"

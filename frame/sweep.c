@@ -18,6 +18,7 @@ typedef struct {
   bool in_data;             // under a label that is read as data
   size_t run_start;         // the first instruction that is a guess
   int32_t run_position;
+  bool run_follows_call; // the run is sure only if that call returns
 } Sweep;
 
 static void stop(Sweep *sweep) { sweep->flowing = sweep->certain = sweep->after_call = false; }
@@ -192,6 +193,7 @@ static void give_up_run(Sweep *sweep, const Stretch *stretch, int32_t position) 
 static void begin_run(Sweep *sweep, const Stretch *stretch, int32_t position) {
   sweep->run_start = sweep->listing->instructions.count;
   sweep->run_position = position;
+  sweep->run_follows_call = false;
   if (!sweep->flowing) sweep->mode = sweep->items[stretch->item].mode;
 }
 
@@ -199,7 +201,6 @@ static void begin_run(Sweep *sweep, const Stretch *stretch, int32_t position) {
 static int32_t fail(Sweep *sweep, const Stretch *stretch, int32_t position) {
   int32_t step = sweep->isa->code_alignment;
   if (!sweep->certain || sweep->after_call) {
-    if (sweep->certain) begin_run(sweep, stretch, position);
     give_up_run(sweep, stretch, position);
     return position + step;
   }
@@ -225,6 +226,8 @@ static int32_t take_words_at(Sweep *sweep, const Stretch *stretch, int32_t posit
   const uint8_t *bytes = stretch->bytes + (position - stretch->start);
   size_t available = (size_t)(stretch->end - position);
   bool is_guess = !sweep->certain || sweep->after_call;
+  if (sweep->certain && sweep->after_call)
+    begin_run(sweep, stretch, position), sweep->run_follows_call = true;
   Instruction *instruction = begin(sweep, stretch->item, address_at(stretch, position));
   instruction->flags |= INSTRUCTION_WORDS | (sweep->certain ? 0 : INSTRUCTION_SPECULATIVE);
   if (!sweep->isa->decode(sweep->listing->decoder, bytes, available, &sweep->mode, instruction) ||
@@ -233,6 +236,12 @@ static int32_t take_words_at(Sweep *sweep, const Stretch *stretch, int32_t posit
     return fail(sweep, stretch, position);
   const Operation *operation = instruction->operation;
   size_t size = instruction->size;
+  // Constants may follow a last call that does not return, and zeros give them away.
+  if (operation->flags & OPERATION_IMPLAUSIBLE && sweep->run_follows_call && !bytes[0] && !bytes[size - 1] &&
+      !(operation->flags & OPERATION_PADDING)) {
+    sweep->certain = false;
+    return fail(sweep, stretch, position);
+  }
   sweep->flowing |= !(operation->flags & OPERATION_PADDING);
   commit(sweep, instruction, position);
   if ((operation->flow == FLOW_INDIRECT || operation->flow == FLOW_JUMP) && sweep->isa->inline_table_size) {
@@ -275,7 +284,8 @@ static uint32_t take_stretch(Sweep *sweep, uint32_t first) {
         continue;
       }
       if (!sweep->flowing) begin_run(sweep, &stretch, position);
-      if (marks & CELL_TARGET) sweep->flowing = sweep->certain = true, sweep->after_call = false;
+      if (marks & CELL_TARGET)
+        sweep->flowing = sweep->certain = true, sweep->after_call = sweep->run_follows_call = false;
     }
     position = take_words_at(sweep, &stretch, position);
   }

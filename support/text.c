@@ -24,13 +24,13 @@ bool text_is_folded(Text text, const char *lower_case) {
 }
 
 Text text_fold(Text text, char *room, size_t room_size) {
-  if (text.length >= room_size) text.length = 0;
-  for (size_t i = 0; i < text.length; i++) {
-    char character = text.start[i];
-    room[i] = (char)(character >= 'A' && character <= 'Z' ? character | 0x20 : character);
+  size_t length = 0;
+  for (; text.length < room_size && length < text.length && length + 1 < room_size; length++) {
+    char character = text.start[length];
+    room[length] = (char)(character >= 'A' && character <= 'Z' ? character | 0x20 : character);
   }
-  room[text.length] = '\0';
-  return (Text){room, text.length};
+  room[length] = '\0';
+  return (Text){room, length};
 }
 
 Text text_take_word(Text *rest) {

@@ -47,9 +47,8 @@ size_t x86_describe_newer(const uint8_t *bytes, Description *description) {
   unsigned map = bytes[1] & (bytes[0] == VEX ? 31 : 7);
   if (!map || map > 7) return 0;
   bool is_apx = bytes[0] == EVEX && map == MAP_OF_APX;
-  // It saved any preserved register before it wrote that. In words of unknown purpose, it is likelier data.
+  // It saved any preserved register before it wrote that.
   description->operation.clobbers = REGISTER_RANGE(X86_RAX, X86_RDX) | REGISTER_RANGE(X86_R8, X86_R11);
-  description->operation.flags = OPERATION_IMPLAUSIBLE;
   if (is_apx && !describe_apx(bytes, description)) description->operation.flags |= OPERATION_UNKNOWABLE;
   size_t immediate = is_apx ? apx_immediate_size(bytes) : map == 7 ? 4 : map == MAP_WITH_IMMEDIATE;
   return prefix + 1 + addressing_size(bytes + prefix + 1) + immediate;
