@@ -21,7 +21,8 @@ typedef struct {
   const Instruction *beyond_format; // the first call whose frame is known, but cannot be described
 } Ranges;
 
-Ranges ehabi_ranges(const Procedure *procedure);
+// With `calls_only`, declined code gets no entry of its own unless it makes a call.
+Ranges ehabi_ranges(const Procedure *procedure, bool calls_only);
 void ranges_free(Ranges *ranges);
 
 static inline Text range_directives(const Ranges *ranges, const Range *range) {

@@ -12,10 +12,10 @@ typedef struct {
 static bool is_call(const Instruction *instruction) { return instruction->operation->flow == FLOW_CALL; }
 
 // A signal may unwind from a system call, to cancel a thread.
-static bool needs_entry(const Instruction *instruction, const Row *row) {
-  if (row->decline == DECLINE_MAYBE_DATA || (row->decline == DECLINE_CONDITION && !is_call(instruction)))
-    return false;
-  return row->decline || is_call(instruction) || instruction->operation->flags & OPERATION_SYSTEM_CALL;
+static bool needs_entry(const Instruction *instruction, const Row *row, bool calls_only) {
+  if (row->decline == DECLINE_MAYBE_DATA) return false;
+  if (is_call(instruction) || instruction->operation->flags & OPERATION_SYSTEM_CALL) return true;
+  return row->decline && row->decline != DECLINE_CONDITION && !calls_only;
 }
 
 // The call itself overwrites the scratch registers, so its row must not depend on them.
@@ -84,13 +84,13 @@ static size_t find_body(const Procedure *procedure) {
   return best;
 }
 
-static Ranges divide(const Procedure *procedure, bool by_stack_pointer) {
+static Ranges divide(const Procedure *procedure, bool calls_only, bool by_stack_pointer) {
   Ranges ranges = {0};
   Planner planner = {procedure, by_stack_pointer, &ranges};
   size_t previous = procedure->first;
   for (size_t i = procedure->first; i < procedure->end; i++) {
     const Instruction *instruction = &procedure->instructions[i];
-    if (!needs_entry(instruction, procedure->rows[i])) continue;
+    if (!needs_entry(instruction, procedure->rows[i], calls_only)) continue;
     if (!ranges.list.count || is_call(instruction) != is_call(&procedure->instructions[previous]) ||
         !alike(&planner, procedure->rows[previous], procedure->rows[i]))
       add_range(&planner, previous, i);
@@ -100,11 +100,11 @@ static Ranges divide(const Procedure *procedure, bool by_stack_pointer) {
   return ranges;
 }
 
-Ranges ehabi_ranges(const Procedure *procedure) {
-  Ranges ranges = divide(procedure, false);
+Ranges ehabi_ranges(const Procedure *procedure, bool calls_only) {
+  Ranges ranges = divide(procedure, calls_only, false);
   if (ranges.list.count == 1) return ranges;
   // r7 or r11 may only have served as a frame pointer for a while.
-  Ranges other = divide(procedure, true);
+  Ranges other = divide(procedure, calls_only, true);
   bool fewer = other.list.count < ranges.list.count;
   ranges_free(fewer ? &ranges : &other);
   return fewer ? other : ranges;

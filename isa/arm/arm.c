@@ -130,6 +130,14 @@ static bool directive(Text name, Text arguments, Mode *mode) {
   return false;
 }
 
+// A wide Thumb instruction is two halfwords, the upper one first.
+static size_t pack_instruction(uint64_t *value, size_t width, Mode mode, bool big_endian) {
+  if (!(mode & MODE_THUMB)) return 4;
+  if (width == 2 || (!width && *value <= UINT16_MAX)) return 2;
+  if (!big_endian) *value = (*value & UINT16_MAX) << 16 | *value >> 16;
+  return 4;
+}
+
 static const char *const register_names[ARM_REGISTER_COUNT] = {
     "r0",  "r1",  "r2",  "r3",  "r4",  "r5",  "r6",  "r7",  "r8",  "r9",  "r10", "r11",
     "r12", "sp",  "lr",  "pc",  "d0",  "d1",  "d2",  "d3",  "d4",  "d5",  "d6",  "d7",
@@ -159,10 +167,12 @@ const Isa isa_arm = {
     .dwarf_numbers = dwarf_numbers,
     .conventions = conventions,
     .telltales = telltales,
+    .types_change_references = true,
     .configure = configure,
     .classify_name = classify_name,
     .describe = arm_describe,
     .directive = directive,
+    .pack_instruction = pack_instruction,
     .decode = arm_decode,
     .free_cache = word_cache_free,
     .inline_table_size = arm_inline_table_size,

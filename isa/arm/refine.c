@@ -1,6 +1,7 @@
 // What only neighbours reveal: calls and jumps that are not what they seem, runs of conditional instructions,
 // and frame sizes in literal pools.
 #include "isa/arm/arm.h"
+#include "isa/computed_jump.h"
 #include "isa/word_decoder.h"
 #include "parser/program.h"
 
@@ -86,14 +87,6 @@ static void refine_linked_jump(InstructionList *list, size_t index) {
   if (jump->flow == FLOW_BRANCH) call->flags |= OPERATION_CONDITIONAL;
 }
 
-// Where lr is a scratch register, a jump table may go through it.
-static void refine_return(InstructionList *list, size_t index) {
-  const Operation *previous = list->items[index - 1].operation;
-  bool is_sum =
-      previous->effect_count && previous->effects->kind == EFFECT_ADD && previous->effects->reg == ARM_LR;
-  if (is_sum && list->items[index].operation->via == ARM_LR) variant(list, index, FLOW_INDIRECT);
-}
-
 static bool bears_on_frame(const Operation *operation) {
   for (size_t i = 0; i < operation->effect_count; i++) {
     const Effect *effect = &operation->effects[i];
@@ -159,7 +152,7 @@ void arm_refine(InstructionList *list) {
     const Instruction *instruction = &list->items[i];
     const Operation *operation = instruction->operation;
     needs_literals |= moves_stack_by_register(operation) || operation->flags & OPERATION_SYSTEM_CALL;
-    if (operation->flow == FLOW_RETURN && i) refine_return(list, i);
+    if (operation->flow == FLOW_RETURN && operation->via == ARM_LR) refine_computed_jump(list, i);
     if (!operation->form) continue;
     int kind = arm_form_kind(operation);
     has_runs |= operation->flow == FLOW_NEXT && operation->form & FORM_CONDITION && bears_on_frame(operation);
