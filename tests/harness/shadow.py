@@ -13,11 +13,12 @@ class ShadowStack:
         self.call = None  # the innermost
         self._state, self._function_at = state, function_at
         self._machine, self._tracee = state.machine, state.tracee
+        self._is_cut = False  # frames were abandoned, and the jump to the survivor is still to come
         self._open = {}  # by return address and stack pointer, so that a switch of stacks finds its way back
 
     def enter(self):
         """Records a call; the program is at the callee's first instruction."""
-        machine, state = self._machine, self._state
+        machine, state, self._is_cut = self._machine, self._state, False
         stack = state.register(machine.stack_pointer)
         if machine.link_register is None:
             return_address, stack = state.load(stack), stack + machine.word
@@ -43,12 +44,12 @@ class ShadowStack:
             self._leave()
         elif self.call and stack > self.call.stack:
             self._abandon(stack)
-        elif self.call and stack == self.call.stack and self._has_landed_in_caller(source):
+        elif self.call and (stack == self.call.stack or self._is_cut) and self._has_landed_in_caller(source):
             self._leave()
 
     def _leave(self):
         self._open.pop((self.call.return_address, self.call.stack), None)
-        self.call = self.call.outer
+        self.call, self._is_cut = self.call.outer, False
 
     def _has_called(self, source, thumb, pushed):
         machine, tracee = self._machine, self._tracee
@@ -75,6 +76,7 @@ class ShadowStack:
             call = call.outer
         while call and self.call is not call:
             self._leave()
+        self._is_cut = call is not None
 
     def _has_landed_in_caller(self, source):
         """As at a landing pad. A tail call also has the caller's stack pointer, but goes to an entry."""

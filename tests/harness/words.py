@@ -1,4 +1,6 @@
 """Rewrites a linked program's code as an image writer would give it: labels and data words, nothing else."""
+from collections import Counter
+
 from .elf import Elf
 from .layout import Layout
 
@@ -17,11 +19,13 @@ def as_words(program, width=None):
     judged = [index for index, function in enumerate(functions) if function.name in program.judged]
     functions = functions[judged[0]:judged[-1] + 1]
     values = {symbol.name: symbol.value for symbol in elf.code_symbols()}
-    lines = [".text"]
+    lines, uses = [".text"], Counter()
     for function, end in zip(functions, [function.start for function in functions[1:]] + [functions[-1].end]):
         if machine.triple.startswith("arm"):
             lines.append(".thumb\n.thumb_func" if values[function.name] & 1 else ".arm")
-        lines.append(f"{function.name}:")
+        # Static functions may share a name. A prefix keeps each `.cold` part with its own.
+        lines.append("again." * uses[function.name] + f"{function.name}:")
+        uses[function.name] += 1
         body = code[function.start - section.address:end - section.address]
         whole = len(body) - len(body) % width
         for offset in range(0, whole, width):
