@@ -61,6 +61,13 @@ class IdiomTest(TestCase):
     def test_stack_switches(self):
         self.check(idiom("stack_switch"), declined=[(".Lswitched", ".Lswitch_end"), (".Ljumping", ".Ljump_end")])
 
+    def test_stack_switches_in_words(self):
+        program = self.link(idiom("stack_switch"))
+        self.check_words(program, declined=[(".Lswitched", ".Lswitch_end"), (".Ljumping", ".Ljump_end")])
+
+    def test_data_between_the_words_of_a_function(self):
+        self.check_words(self.link(idiom("data_between")))
+
     def test_function_split_over_two_files(self):
         halves = [self.filtered(idiom(name)) for name in ("split_first_half", "split_second_half")]
         self.assert_exact(step(self.link(*halves)))

@@ -150,8 +150,14 @@ class TestCase(unittest.TestCase):
         self.assert_exact(report, declined, lost)
         return report
 
-    def check_words(self, program, *options, width=None, warnings=(), declined=(), lost=()):
-        """The same for a Program's code as data words: it is stepped with the tables made from those."""
+    def check_words(self, program, *options, declined=(), lost=(), **settings):
+        """The same for a Program's code as data words."""
+        report = self.step_words(program, *options, **settings)
+        self.assert_exact(report, declined, lost)
+        return report
+
+    def step_words(self, program, *options, width=None, warnings=()):
+        """Steps a Program with the tables that the filter makes from its labels and data words."""
         machine = program.machine
         text, address = as_words(program, width)
         output = self.filtered(text, *options, target=machine, warnings=warnings)
@@ -160,6 +166,4 @@ class TestCase(unittest.TestCase):
         run(*_driver(machine, "gcc"), "-static", "-nostdlib", "-Wl,-e,0", "-Wl,--build-id=none",
             "-Wl,--unresolved-symbols=ignore-all", _NOT_EXECUTABLE_STACK, "-T", script,
             self.assemble(output, target=machine), "-o", tables)
-        report = step(program, tables=tables)
-        self.assert_exact(report, declined, lost)
-        return report
+        return step(program, tables=tables)

@@ -18,7 +18,8 @@ int main(void) {
   char words[][8] = {"pear", "fig", "apple", "lime"};
   char line[200];
   qsort(words, 4, sizeof *words, compare);
-  snprintf(line, sizeof line, "%2$-8s %1$#x %3$.12g %4$Lf", 255, words[0], sin(angle) + pow(angle, 0.3), 2.5L);
+  snprintf(line, sizeof line, "%2$-8s %1$#x %3$.12g %4$Lf", 255, words[0], sin(angle) + pow(angle, 0.3),
+           2.5L);
   regex_t pattern;
   if (regcomp(&pattern, "^ap+le +0x(f|e)+", REG_EXTENDED)) return 1;
   int status = regexec(&pattern, line, 0, NULL, 0);
