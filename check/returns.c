@@ -84,6 +84,7 @@ static void visit(void *context, size_t index, const State *before, const State 
   const Operation *operation = instruction->operation;
   note_blind_reloads(walk, operation, before, after);
   if (operation->flow <= FLOW_BRANCH || before->abandoned) return;
+  if (instruction->flags & INSTRUCTION_SPECULATIVE) return; // these words may be data
   Value stack_pointer = state_register(after, convention->stack_pointer);
   Value balanced = value_at(BASE_CFA, -convention->entry_offset);
   bool returns = operation->flow == FLOW_RETURN && !is_disguised_jump(walk->procedure, index);

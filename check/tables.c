@@ -98,6 +98,16 @@ static RegisterSet saved_in_delay_slot(const Procedure *procedure, size_t index)
   return saved;
 }
 
+// A function that ends in a call need not save its link register, and no one rule is then right both before
+// the call and beneath it.
+static RegisterSet given_up(const Procedure *procedure, size_t index) {
+  uint8_t link = procedure->convention->return_address;
+  const Instruction *instruction = &procedure->instructions[index];
+  bool is_final = instruction->flags & INSTRUCTION_NO_RETURN || index + 1 == procedure->end;
+  if (instruction->operation->flow != FLOW_CALL || !is_final) return 0;
+  return row_find_place(procedure->rows[index], link) ? 0 : REGISTER_BIT(link);
+}
+
 static void visit(void *context, size_t index, const State *before, const State *after) {
   (void)after;
   Walk *walk = context;
@@ -113,7 +123,7 @@ static void visit(void *context, size_t index, const State *before, const State 
   Moment moment = {.procedure = procedure,
                    .row = procedure->rows[index],
                    .state = before,
-                   .excused = saved_in_delay_slot(procedure, index),
+                   .excused = saved_in_delay_slot(procedure, index) | given_up(procedure, index),
                    .last_right = walk->last_right};
   if (calls) moment.lost = convention->scratch;
   if (calls || convention->pushes_return_address) moment.lost |= REGISTER_BIT(convention->return_address);

@@ -162,9 +162,8 @@ class Dwarf(CheckCase):
         self.assertIn("the return address as unchanged, but it is [CFA-8]", messages[0])
 
     def test_a_call_that_destroys_the_return_address(self):
-        self.findings(function("bl abort /* wrong-table */"), triple="aarch64-linux-gnu")
-        self.findings(self.inject("f: bl abort\n", target="aarch64-linux-gnu", warnings=["lost-return-address"]),
-                      triple="aarch64-linux-gnu")
+        self.findings(function("bl g /* wrong-table */\nret"), triple="aarch64-linux-gnu")
+        self.findings(function("bl abort"), triple="aarch64-linux-gnu")
 
     def test_signed_return_address(self):
         body = "paciasp{0}\nautiasp{0}{1}\nret"

@@ -62,6 +62,13 @@ class Agreement(TestCase):
                 _, wrong, _ = self.compare(text, machine)
                 self.assertGreater(len(wrong), 3)
 
+    def test_our_own_tables_for_windows_and_apple(self):
+        for triple in ("x86_64-w64-mingw32", "aarch64-pc-windows-msvc", "x86_64-apple-macos", "arm64-apple-macos"):
+            with self.subTest(triple):
+                text = self.compile(PROGRAMS / "frames.c", *FLAGS, target=triple, compiler="clang")
+                result = cfinject("--target", triple, "--check", input=self.inject(strip_unwind(text), target=triple))
+                self.assertEqual((result.returncode, result.stderr), (0, ""))
+
     def test_our_own_tables_are_clean(self):
         for name, machine in MACHINES.items():
             for compiler in ("gcc", "clang"):
