@@ -5,7 +5,7 @@
 %define api.prefix {operand_}
 %param {void *scanner}
 %parse-param {OperandParser *parser}
-%define lr.default-reduction consistent // so that an error skips to the next comma
+%define lr.default-reduction accepting // so that an error skips to the next comma
 %expect 0
 
 %code requires {
