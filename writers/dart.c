@@ -1,7 +1,7 @@
 // Dart's AOT snapshots, from 2017 on. The runtime's stubs are known by name, in each version's spelling.
 #include "writers/dart.h"
 
-static const DartPort *const ports[] = {&dart_x86_64, &dart_aarch64, &dart_arm, &dart_riscv64};
+static const DartPort *const ports[] = {&dart_x86_64, &dart_aarch64, &dart_arm, &dart_riscv64, &dart_mips};
 
 static const DartPort *port_for(const Target *target) {
   for (size_t i = 0; i < COUNT_OF(ports); i++)

@@ -13,6 +13,6 @@ typedef struct {
   void (*adjust)(const Target *target, Text stub, Habits *habits);
 } DartPort;
 
-extern const DartPort dart_x86_64, dart_aarch64, dart_arm, dart_riscv64;
+extern const DartPort dart_x86_64, dart_aarch64, dart_arm, dart_riscv64, dart_mips;
 
 #endif
