@@ -138,13 +138,30 @@ static bool is_code(const Analysis *analysis, const Part *part, size_t index) {
          !(part->function->symbol && part->function->symbol->flags & SYMBOL_SIZED);
 }
 
-// Words under a label that nothing says is a function count as code only if all of them make sense as such.
+// Whether the way from the entry saves a register, and returns with all in order. Data does not.
+static bool keeps_convention(const Analysis *analysis) {
+  bool saves = false;
+  bool returns = false;
+  VECTOR_EACH (block, analysis->blocks) {
+    const Row *row = analysis->rows[block->end - 1];
+    if (!block->in || block->root || row->decline) continue;
+    for (size_t i = block->first; i < block->end; i++)
+      saves |= analysis->rows[i]->place_count > analysis->entry_row->place_count;
+    returns |=
+        operation_at(analysis, block->end - 1)->flow == FLOW_RETURN && rows_agree(row, analysis->entry_row);
+  }
+  return saves && returns;
+}
+
+// Words under a label that nothing says is a function count as code if all of them make sense as such, or if
+// they plainly open as a function.
 static bool is_credible(const Analysis *analysis, const Part *part, size_t end) {
   if (part->function->certain || part->function->has_mnemonics || part->function->parent) return true;
-  for (size_t i = part->first; i < end; i++)
-    if (is_data(analysis, i) ||
-        (analysis->rows[i] && analysis->rows[i]->decline && analysis->rows[i]->decline != DECLINE_CONDITION))
-      return false;
+  for (size_t i = part->first; i < end; i++) {
+    Decline decline = analysis->rows[i] ? analysis->rows[i]->decline : DECLINE_NONE;
+    if (is_data(analysis, i) || (decline && decline != DECLINE_CONDITION && decline != DECLINE_NO_CALLER))
+      return keeps_convention(analysis);
+  }
   return true;
 }
 

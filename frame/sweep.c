@@ -166,8 +166,13 @@ static bool is_credible(const Sweep *sweep, const Instruction *instruction, int3
   // Zeros align literal pools, but nothing runs into them.
   unsigned flags = instruction->operation->flags;
   if (flags & OPERATION_IMPLAUSIBLE && (sweep->flowing || !(flags & OPERATION_PADDING))) return false;
+  // After junk, a jump's guess at where code starts again is better than ours.
+  const Listing *listing = sweep->listing;
+  bool follows_junk =
+      sweep->run_start && listing->instructions.items[sweep->run_start - 1].operation == &junk_operation;
+  uint32_t marks = follows_junk ? CELL_MARKS : CELL_TARGET | CELL_DATA;
   for (int32_t i = 1; i < instruction->size; i++)
-    if (sweep->listing->cells.items[position + i] & (CELL_TARGET | CELL_DATA)) return false;
+    if (listing->cells.items[position + i] & marks) return false;
   return true;
 }
 
