@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from harness import MACHINES, PROGRAMS, Elf, NativeTracee, Program, TestCase, missing, run, watch
+from harness import MACHINES, PROGRAMS, Elf, NativeTracee, Program, TestCase, cfinject, missing, run, watch
 
 ANSWER = "{0: 1, 1: 1, 2: 4, 3: 9} 64 21 11\n"
 
@@ -44,6 +44,10 @@ class SnapshotTest(TestCase):
     def test_dart_3(self):
         text = self.write_snapshot("DART", "dartaotruntime", "gen_kernel_aot.dart.snapshot", "vm_platform_product.dill")
         self.assert_steps_exactly(self.filter_and_run(text))
+        findings = re.findall(r"warning: .*\[(\S+)\]$", cfinject("--check", input=text).stderr, re.M)
+        self.assertEqual(set(findings), {"blanket-table"})
+        self.assertGreater(len(findings), 1000)
+        self.assertEqual(cfinject("--check", input=self.inject(text)).stderr, "")
 
     def test_dart_2(self):
         text = self.write_snapshot("DART2", "dart", "gen_kernel.dart.snapshot", "vm_platform_strong_product.dill")
