@@ -101,8 +101,7 @@ static void visit(void *context, size_t index, const State *before, const State 
 }
 
 void check_returns(Splicer *splicer, const Procedure *procedure) {
-  // LLVM's outliner makes these of any repeated instructions, so they keep no convention.
-  if (text_contains(function_name(procedure->function), "OUTLINED_FUNCTION_")) return;
+  if (function_is_fragment(procedure->function)) return;
   Walk walk = {.splicer = splicer, .procedure = procedure};
   procedure_replay(procedure, visit, &walk);
 }

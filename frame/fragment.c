@@ -2,14 +2,9 @@
 // that function does and leaves alone. So a call to one takes on its effects.
 #include "frame/solver.h"
 
-static bool is_fragment(const Function *function) {
-  return function && (text_starts_with(function_name(function), "OUTLINED_FUNCTION_") ||
-                      text_starts_with(function_name(function), "_OUTLINED_FUNCTION_"));
-}
-
 bool fragments_exist(const Program *program) {
   VECTOR_EACH (function, program->functions)
-    if (is_fragment(function)) return true;
+    if (function_is_fragment(function)) return true;
   return false;
 }
 
@@ -63,6 +58,6 @@ void fragments_apply(Analysis *analysis) {
   for (size_t i = 0; i < analysis->count; i++) {
     if (operation_at(analysis, i)->flow != FLOW_CALL) continue;
     const Function *callee = listing_destination(&analysis->listing, i).function;
-    if (is_fragment(callee)) absorb(analysis, &analysis->instructions[i], callee);
+    if (function_is_fragment(callee)) absorb(analysis, &analysis->instructions[i], callee);
   }
 }

@@ -141,6 +141,12 @@ static inline Text function_name(const Function *function) {
   return function->symbol ? function->symbol->name : text_of("(no label)");
 }
 
+// Made by LLVM's outliner of any repeated instructions, so it keeps no convention.
+static inline bool function_is_fragment(const Function *function) {
+  return function && (text_starts_with(function_name(function), "OUTLINED_FUNCTION_") ||
+                      text_starts_with(function_name(function), "_OUTLINED_FUNCTION_"));
+}
+
 // Whether the item makes bytes that could be instructions.
 static inline bool item_is_content(const Item *item) {
   return item->kind == ITEM_INSTRUCTION || item->kind == ITEM_WORDS || item->kind == ITEM_OPAQUE;
