@@ -53,6 +53,8 @@ void state_add_save(State *state, uint8_t reg, Value address);
 
 static inline void state_set(State *state, uint64_t reg, Value value) {
   state->registers[reg] = value;
+  state->intact = values_equal(value, value_of_entry(reg)) ? state->intact | REGISTER_BIT(reg)
+                                                           : state->intact & ~REGISTER_BIT(reg);
   state->known = value.base ? state->known | REGISTER_BIT(reg) : state->known & ~REGISTER_BIT(reg);
 }
 

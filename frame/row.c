@@ -31,7 +31,7 @@ static int32_t distance(Value from, int64_t to) {
 static uint8_t find_holder(const Machine *machine, const State *state, uint32_t base) {
   const Convention *convention = machine->convention;
   RegisterSet holders = 0;
-  REGISTERS_EACH (reg, state->known & ~machine->isa->wide_registers)
+  REGISTERS_EACH (reg, state_valued(state) & ~machine->isa->wide_registers)
     if (state->registers[reg].base == base) holders |= REGISTER_BIT(reg);
   const RegisterSet choices[] = {convention->frame_pointers, machine->pointers, convention->preserved,
                                  holders};
@@ -56,7 +56,7 @@ static bool is_linked(const Machine *machine, const State *state, uint64_t reg) 
 
 // Returns whether the frame pointer is linked.
 static bool note_frame_pointer(const Machine *machine, const State *state, Row *row) {
-  REGISTERS_EACH (reg, machine->convention->frame_pointers & state->known) {
+  REGISTERS_EACH (reg, machine->convention->frame_pointers & state_valued(state)) {
     Value pointer = state->registers[reg];
     if (pointer.base != BASE_CFA || pointer.scaled) continue;
     row->frame_pointer = (uint8_t)reg;
@@ -112,7 +112,7 @@ static Place find_copy(const Machine *machine, const State *state, uint8_t reg, 
   // A narrower register holds only part of a wide one.
   RegisterSet wide = machine->isa->wide_registers;
   bool needs_wide = registers_have(wide, reg) && machine->isa->wide_size > machine->isa->word_size;
-  REGISTERS_EACH (other, state->known & among & (needs_wide ? wide : ~(RegisterSet)0))
+  REGISTERS_EACH (other, state_valued(state) & among & (needs_wide ? wide : ~(RegisterSet)0))
     if (values_equal(state->registers[other], value_of_entry(reg)))
       return (Place){reg, PLACE_IN_REGISTER, (uint8_t)other, 0, 0};
   return (Place){reg, PLACE_LOST, 0, 0, 0};
@@ -146,10 +146,9 @@ static bool find_places(const Machine *machine, const State *state, Row *row) {
   Saves saves;
   find_saves(machine, state, &saves);
   bool has_return_address = true;
-  REGISTERS_EACH (reg, machine->followed) {
-    bool is_intact = values_equal(state_register(state, reg), value_of_entry(reg));
+  RegisterSet unsaved = state->known & state->intact & ~(saves.above & state->saved);
+  REGISTERS_EACH (reg, machine->followed & ~unsaved) {
     bool is_above = registers_have(saves.above, reg);
-    if (is_intact && !(is_above && registers_have(state->saved, reg))) continue;
     Place place =
         is_above ? saves.places[reg] : find_copy(machine, state, (uint8_t)reg, ~machine->convention->scratch);
     if (place.kind == PLACE_LOST)

@@ -182,7 +182,7 @@ static void check_return(Analysis *analysis, Block *block, State *state, Outcome
 }
 
 static void drop_small_constants(State *state) {
-  REGISTERS_EACH (reg, state->known) {
+  REGISTERS_EACH (reg, state_valued(state)) {
     Value value = state->registers[reg];
     if (value.base == BASE_CONSTANT && value.offset > -LEAST_CARRIED_CONSTANT &&
         value.offset < LEAST_CARRIED_CONSTANT && !value.scaled)
@@ -199,6 +199,15 @@ static void widen_stack_switch(Analysis *analysis, const Block *block, const Row
   }
 }
 
+// With the frame gone, whatever we have lost track of is back in its place, unless a register is seen to hold
+// it.
+static bool is_tail_call(const Analysis *analysis, const State *state, const Row *row) {
+  int64_t excess = 0;
+  if (state->abandoned || !stack_excess(analysis, state, &excess) || excess) return false;
+  const Place *place = row_find_place(row, analysis->machine.convention->return_address);
+  return !place || place->kind != PLACE_IN_REGISTER;
+}
+
 static void visit(Analysis *analysis, Block *block) {
   State state;
   Outcome outcome;
@@ -211,7 +220,7 @@ static void visit(Analysis *analysis, Block *block) {
     RowRoom room;
     const Row *leaving = outcome.taken == &state ? row : row_derive(&analysis->machine, outcome.taken, &room);
     block->departure =
-        rows_agree(leaving, analysis->entry_row) ? NULL : state_keep(outcome.taken, &analysis->arena);
+        is_tail_call(analysis, outcome.taken, leaving) ? NULL : state_keep(outcome.taken, &analysis->arena);
   }
   if (block->taken != NO_BLOCK)
     follow(analysis, block, block->taken, outcome.taken, outcome.taken == &state ? row : NULL, false);

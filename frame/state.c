@@ -28,7 +28,7 @@ void state_add_save(State *state, uint8_t reg, Value address) {
 void state_at_entry(const Machine *machine, State *state) {
   const Convention *convention = machine->convention;
   state_clear(state);
-  REGISTERS_EACH (reg, machine->followed) state_set(state, reg, value_of_entry(reg));
+  state->known = state->intact = machine->followed;
   state_set(state, convention->stack_pointer, machine_entry_stack(machine));
   if (!convention->pushes_return_address) return;
   state_set(state, convention->return_address, (Value){0});
@@ -43,19 +43,19 @@ Value state_load(const State *state, Value address) {
 
 void state_copy(State *to, const State *from) {
   memcpy(to, from, head_size(from));
-  REGISTERS_EACH (reg, from->known) to->registers[reg] = from->registers[reg];
+  REGISTERS_EACH (reg, state_valued(from)) to->registers[reg] = from->registers[reg];
 }
 
 size_t state_packed_size(const State *state) {
   size_t size = head_size(state);
-  for (RegisterSet rest = state->known; rest; rest &= rest - 1) size += sizeof(Value);
+  for (RegisterSet rest = state_valued(state); rest; rest &= rest - 1) size += sizeof(Value);
   return size;
 }
 
 PackedState *state_pack(const State *state, void *room) {
   memcpy(room, state, head_size(state));
   Value *values = (Value *)((char *)room + head_size(state));
-  REGISTERS_EACH (reg, state->known) *values++ = state->registers[reg];
+  REGISTERS_EACH (reg, state_valued(state)) *values++ = state->registers[reg];
   return room;
 }
 
@@ -64,7 +64,7 @@ void state_unpack(State *state, const PackedState *packed) {
   memcpy(state, bytes, offsetof(State, slots));
   memcpy(state->slots, bytes + offsetof(State, slots), state->slot_count * sizeof(Slot));
   const Value *values = (const Value *)(bytes + head_size(state));
-  REGISTERS_EACH (reg, state->known) state->registers[reg] = *values++;
+  REGISTERS_EACH (reg, state_valued(state)) state->registers[reg] = *values++;
 }
 
 static bool meet_slots(State *into, const State *other) {
@@ -87,8 +87,8 @@ static void note_trouble(State *state, Decline trouble, int32_t cause) {
 
 bool state_meet(const Machine *machine, State *into, const State *other, size_t index) {
   uint8_t stack_pointer = machine->convention->stack_pointer;
-  RegisterSet known = into->known & other->known;
-  REGISTERS_EACH (reg, known)
+  RegisterSet known = into->known & other->known & ~(into->intact ^ other->intact);
+  REGISTERS_EACH (reg, known & ~into->intact)
     if (!values_equal(into->registers[reg], other->registers[reg])) known &= ~REGISTER_BIT(reg);
   bool changed = meet_slots(into, other);
   if (!registers_have(known, stack_pointer)) {
@@ -103,6 +103,7 @@ bool state_meet(const Machine *machine, State *into, const State *other, size_t 
   if (is_torn) into->abandoned = true, note_trouble(into, DECLINE_CONFLICT, (int32_t)index);
   changed |= is_torn || known != into->known || (other->saved & ~into->saved);
   into->known = known;
+  into->intact &= known;
   into->saved |= other->saved;
   return changed;
 }
@@ -114,7 +115,7 @@ static void rebase(Value *value, uint32_t anchor, Value meaning) {
 }
 
 void state_rebase(State *state, uint32_t anchor, Value value) {
-  REGISTERS_EACH (reg, state->known) rebase(&state->registers[reg], anchor, value);
+  REGISTERS_EACH (reg, state_valued(state)) rebase(&state->registers[reg], anchor, value);
   for (size_t i = 0; i < state->slot_count; i++) {
     rebase(&state->slots[i].address, anchor, value);
     rebase(&state->slots[i].value, anchor, value);
@@ -124,7 +125,7 @@ void state_rebase(State *state, uint32_t anchor, Value value) {
 void state_export(const Machine *machine, State *state) {
   uint32_t anchor = machine_stack_pointer(machine, state).base;
   if (anchor >= BASE_ANCHOR) state_rebase(state, anchor, value_at(ANCHOR_OF_STACK, 0));
-  REGISTERS_EACH (reg, state->known)
+  REGISTERS_EACH (reg, state_valued(state))
     if (state->registers[reg].base >= FIRST_OWN_ANCHOR) state_set(state, reg, (Value){0});
   size_t kept = 0;
   for (size_t i = 0; i < state->slot_count; i++)

@@ -29,12 +29,13 @@ typedef struct {
 enum { MAX_SLOTS = 48 };
 
 typedef struct {
-  RegisterSet known; // the entries of `registers` that count
-  RegisterSet saved; // stored and not yet loaded back, so that the slot is the place to name
-  int32_t last_call; // on the way here, or NO_INSTRUCTION
-  int32_t cause;     // the instruction at which `trouble` arose
-  uint8_t trouble;   // the Decline to give if the caller cannot be found
-  bool abandoned;    // it cannot, whatever the values say
+  RegisterSet known;
+  RegisterSet intact; // known to hold their own entry values, which `registers` leaves out
+  RegisterSet saved;  // stored and not yet loaded back, so that the slot is the place to name
+  int32_t last_call;  // on the way here, or NO_INSTRUCTION
+  int32_t cause;      // the instruction at which `trouble` arose
+  uint8_t trouble;    // the Decline to give if the caller cannot be found
+  bool abandoned;     // it cannot, whatever the values say
   bool return_address_signed;
   uint8_t slot_count;
   Slot slots[MAX_SLOTS]; // oldest first
@@ -63,8 +64,12 @@ static inline Value value_plus_units(Value value, int64_t units) {
   return value.base != BASE_UNKNOWN && sum == value.scaled ? value : (Value){0};
 }
 
+// Those whose entries in `registers` count.
+static inline RegisterSet state_valued(const State *state) { return state->known & ~state->intact; }
+
 static inline Value state_register(const State *state, uint64_t reg) {
-  return registers_have(state->known, reg) ? state->registers[reg] : (Value){0};
+  if (!registers_have(state->known, reg)) return (Value){0};
+  return registers_have(state->intact, reg) ? value_of_entry(reg) : state->registers[reg];
 }
 
 // What is known to lie at an address.

@@ -17,7 +17,8 @@ static bool is_below(Value address, Value limit) {
 }
 
 static bool is_held(const State *state, Value value) {
-  REGISTERS_EACH (reg, state->known)
+  if (is_save(value) && registers_have(state->intact, value.base - BASE_ENTRY)) return true;
+  REGISTERS_EACH (reg, state_valued(state))
     if (values_equal(state->registers[reg], value)) return true;
   return false;
 }

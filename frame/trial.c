@@ -36,10 +36,8 @@ static void judge_join(Trial *trial, const Block *block, const State *state, boo
 }
 
 static bool has_restored_all(const Analysis *analysis, const State *state) {
-  RegisterSet kept = analysis->machine.followed & ~REGISTER_BIT(analysis->machine.convention->return_address);
-  REGISTERS_EACH (reg, kept)
-    if (!values_equal(state_register(state, reg), value_of_entry(reg))) return false;
-  return true;
+  return !(analysis->machine.followed & ~REGISTER_BIT(analysis->machine.convention->return_address) &
+           ~state->intact);
 }
 
 static void judge_ending(Trial *trial, const Outcome *outcome) {

@@ -5,7 +5,6 @@
 %define api.prefix {operand_}
 %param {void *scanner}
 %parse-param {OperandParser *parser}
-%define lr.default-reduction accepting // so that an error skips to the next comma
 %expect 0
 
 %code requires {
@@ -35,7 +34,7 @@ static Operand flagged(Operand operand, unsigned flags) {
 
 %token <operand> TERM KEYWORD
 %token RELOCATION SUFFIX WRITEBACK
-%type <operand> entry operand expression postfix group inside member
+%type <operand> operand expression postfix group inside member
 
 %left EITHER
 %left BOTH
@@ -47,15 +46,8 @@ static Operand flagged(Operand operand, unsigned flags) {
 
 %%
 
-list
-  : entry                               { operand_parser_add(parser, &$1); }
-  | list ',' entry                      { operand_parser_add(parser, &$3); }
-  ;
-
-entry
-  : operand
-  | %empty                              { $$ = (Operand){.flags = OPERAND_OPAQUE}; }
-  | error                               { $$ = (Operand){.flags = OPERAND_OPAQUE | OPERAND_MALFORMED}; }
+whole
+  : operand                             { parser->result = $1; }
   ;
 
 operand

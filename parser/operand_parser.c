@@ -14,14 +14,13 @@ OperandParser *operand_parser_create(const Target *target, Symbols *symbols) {
 void operand_parser_free(OperandParser *parser) {
   operand_scanner_free(parser->scanner);
   VECTOR_FREE(parser->text);
+  table_free(&parser->cache);
+  arena_free(&parser->arena);
   free(parser);
 }
 
-void operand_parser_add(OperandParser *parser, const Operand *operand) {
-  if (parser->result->count < MAX_OPERANDS) parser->result->items[parser->result->count++] = *operand;
-}
-
 static Operand value_of_symbol(OperandParser *parser, Symbol *symbol) {
+  parser->met_symbol = true;
   symbol->flags |= parser->symbols->mention_flags;
   parser->notes.fleeting |= symbol->assignment || symbol == &parser->symbols->here;
   if (!symbol->assignment && !(symbol->flags & SYMBOL_LABEL) && !parser->notes.undefined)
@@ -61,7 +60,7 @@ Operand operand_of_number(OperandParser *parser, Text text) {
   Text digits = text_between(text.start, suffix.start);
   if (text_is(suffix, "$")) return operand_of_symbol(parser, text);
   if (parser->symbols && (text_is(suffix, "f") || text_is(suffix, "b"))) {
-    parser->notes.fleeting = true;
+    parser->notes.fleeting = parser->met_symbol = true;
     return (Operand){.symbol = symbols_numeric_reference(parser->symbols, digits, suffix.start[0] == 'f')};
   }
   if ((text.start[text.length - 1] | 0x20) == 'h') { // Intel's `10h`
@@ -72,30 +71,47 @@ Operand operand_of_number(OperandParser *parser, Text text) {
   return (Operand){.flags = OPERAND_OPAQUE};
 }
 
-static void parse(OperandParser *parser, Text text, Operands *operands) {
+static Operand parse(OperandParser *parser, Text text) {
   enum { EXHAUSTED = 2 };
-  operands->count = 0;
-  if (!text.length) return;
+  if (!text.length) return (Operand){.flags = OPERAND_OPAQUE};
   parser->text.count = 0;
   buffer_append(&parser->text, text);
   buffer_pad(&parser->text);
-  parser->result = operands;
   int status = operand_scanner_parse(parser);
   parser->notes.too_deep |= status == EXHAUSTED;
-  if (status) operand_parser_add(parser, &(Operand){.flags = OPERAND_OPAQUE | OPERAND_MALFORMED});
+  return status ? (Operand){.flags = OPERAND_OPAQUE | OPERAND_MALFORMED} : parser->result;
+}
+
+typedef struct {
+  Operand operand;
+  Mode mode;
+  char text[];
+} CachedOperand;
+
+// Operands repeat far more than whole instructions do.
+static Operand parse_through_cache(OperandParser *parser, Text text) {
+  const CachedOperand *cached = table_find(&parser->cache, text);
+  if (cached && cached->mode == parser->mode) return cached->operand;
+  parser->met_symbol = false;
+  Operand operand = parse(parser, text);
+  if (parser->met_symbol || operand.flags & OPERAND_MALFORMED) return operand;
+  CachedOperand *kept = arena_allocate(&parser->arena, sizeof *kept + text.length);
+  kept->operand = operand;
+  kept->mode = parser->mode;
+  table_enter(&parser->cache, (Text){memcpy(kept->text, text.start, text.length), text.length})->value = kept;
+  return operand;
 }
 
 void parse_operands(OperandParser *parser, Text text, Mode mode, Operands *operands) {
   parser->mode = mode;
   parser->names_are_symbols = false;
-  parse(parser, text, operands);
+  for (operands->count = 0; text.length && operands->count < MAX_OPERANDS;)
+    operands->items[operands->count++] = parse_through_cache(parser, text_take_field(&text));
 }
 
 Operand parse_expression(OperandParser *parser, Text text) {
-  Operands operands;
   parser->names_are_symbols = true;
-  parse(parser, text, &operands);
-  return operands.count == 1 ? operands.items[0] : (Operand){.flags = OPERAND_OPAQUE | OPERAND_MALFORMED};
+  return parse(parser, text);
 }
 
 OperandNotes operand_parser_take_notes(OperandParser *parser) {

@@ -13,15 +13,16 @@ struct OperandParser {
   Buffer text; // a padded copy, as flex writes to what it scans
   Mode mode;
   bool names_are_symbols;
-  Operands *result;
+  Operand result;
+  bool met_symbol;
+  Table cache; // of operands with no symbol in them, by text
+  Arena arena;
   OperandNotes notes;
 };
 
 void *operand_scanner_create(OperandParser *parser);
 void operand_scanner_free(void *scanner);
 int operand_scanner_parse(OperandParser *parser);
-
-void operand_parser_add(OperandParser *parser, const Operand *operand);
 
 // Anything that starts with a digit: a number, or a numeric label such as `1f`.
 Operand operand_of_number(OperandParser *parser, Text text);

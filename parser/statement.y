@@ -18,6 +18,7 @@
 
 %code {
 #define YYINITDEPTH 8 // the grammar is flat, but expansions nest the parser
+#define IS_OVER (input->reader->stopped || input->reader->leaving)
 
 int statement_lex(STATEMENT_STYPE *value, void *scanner);
 
@@ -39,12 +40,12 @@ static Span extend(Span span, Text piece) {
 
 file
   : %empty
-  | file statement              { if (input->reader->stopped || input->reader->leaving) YYACCEPT; }
+  | file PLAIN_LINE             { reader_take_line(input, $2); if (IS_OVER) YYACCEPT; }
+  | file statement              { if (IS_OVER) YYACCEPT; }
   ;
 
 statement
-  : PLAIN_LINE                  { reader_take_line(input, $1); }
-  | WORD arguments              { reader_take(input, STATEMENT_OPERATION, $1, $2); }
+  : WORD arguments              { reader_take(input, STATEMENT_OPERATION, $1, $2); }
   | ASSIGNED arguments          { reader_take(input, STATEMENT_ASSIGNMENT, $1, $2); }
   | LABEL                       { reader_take(input, STATEMENT_LABEL, $1, (Span){0}); }
   | DATA                        { reader_take_run(input, $1); }

@@ -60,11 +60,8 @@ static void keep_operands(Builder *builder, Text rest) {
   Section *section = builder_section(builder);
   VECTOR(Operand) all = {0};
   while (rest.length) {
-    Text field = rest;
-    if (rest.start[0] == '{') rest.length = 0;
-    else field = text_take_field(&rest);
     Operands parsed;
-    parse_operands(builder->parser, field, builder->mode, &parsed);
+    parse_operands(builder->parser, text_take_field(&rest), builder->mode, &parsed);
     VECTOR_PUSH(all, parsed.count ? parsed.items[0] : (Operand){.flags = OPERAND_OPAQUE});
   }
   operand_parser_take_notes(builder->parser);

@@ -60,8 +60,13 @@ Text text_take_field(Text *rest) {
   size_t length = 0;
   for (int depth = 0; length < rest->length;) {
     char character = rest->start[length];
+    if (is_name_character(character)) {
+      length++;
+      continue;
+    }
     if (character == ',' && depth <= 0) break;
-    depth += (character == '(') - (character == ')');
+    depth += (character == '(' || character == '[' || character == '{') -
+             (character == ')' || character == ']' || character == '}');
     if (character == '"') length += text_string_length(text_skip(*rest, length));
     else if (character == '\'') length += character_constant_length(text_skip(*rest, length));
     else length++;

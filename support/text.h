@@ -67,7 +67,7 @@ Text text_fold(Text text, char *room, size_t room_size);
 // Cuts the leading run of name characters, and the blanks around it, off `rest`.
 Text text_take_word(Text *rest);
 
-// Cuts the first field, and its comma, off `rest`. Commas in strings and parentheses separate nothing.
+// Cuts the first field, and its comma, off `rest`. Commas in strings and brackets separate nothing.
 Text text_take_field(Text *rest);
 
 // The length of the string literal that opens `text`, quotes included.

@@ -165,7 +165,7 @@ static Shape decode_rex2(Decoder *decoder, const uint8_t *bytes, size_t availabl
       decoded.instruction.length + 2 - lead > available || decoded.instruction.raw.imm[0].is_relative)
     return (Shape){0};
   X86Instruction instruction = convert_instruction(&decoded, 8);
-  for (size_t i = 0; i < instruction.count; i++) {
+  for (size_t i = 0; i < instruction.count && i < X86_MAX_OPERANDS; i++) {
     ZydisOperandEncoding encoding = decoded.operands[i].encoding;
     bool is_base = encoding == ZYDIS_OPERAND_ENCODING_MODRM_RM || encoding == ZYDIS_OPERAND_ENCODING_OPCODE;
     if (bytes[1] & (is_base ? HIGH_BASE : encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG ? HIGH_REG : 0))
