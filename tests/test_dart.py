@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import MACHINES, PROGRAMS, Elf, NativeTracee, Program, TestCase, cfinject, missing, run, watch
 
-ANSWER = "{0: 1, 1: 1, 2: 4, 3: 9} 64 21 11\n"
+ANSWER = "{0: 1, 1: 1, 2: 4, 3: 9} -4 21 11 3\n"
 
 
 class SnapshotTest(TestCase):

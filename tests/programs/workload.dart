@@ -72,16 +72,48 @@ Future<int> later(int n) async {
   return n == 0 ? 1 : n + await later(n - 1);
 }
 
+typedef Comparison = Int32 Function(Pointer<Int32>, Pointer<Int32>);
+
+final libc = DynamicLibrary.process();
+final malloc = libc.lookupFunction<Pointer<Int32> Function(IntPtr), Pointer<Int32> Function(int)>('malloc');
+final qsort = libc.lookupFunction<Void Function(Pointer, IntPtr, IntPtr, Pointer),
+    void Function(Pointer, int, int, Pointer)>('qsort');
+
+int compare(Pointer<Int32> left, Pointer<Int32> right) => left.value - right.value;
+
+// C calls back into Dart.
+int least(List<int> values) {
+  final cells = malloc(4 * values.length)..asTypedList(values.length).setAll(0, values);
+  qsort(cells, values.length, 4, Pointer.fromFunction<Comparison>(compare, 0));
+  return cells.value;
+}
+
+Stream<int> ticks() async* {
+  yield 1;
+  await Future<void>.delayed(Duration.zero);
+  throw 2;
+}
+
+Future<int> drain() async {
+  var total = 0;
+  try {
+    await for (final tick in ticks()) total += tick;
+  } on int catch (thrown) {
+    total += thrown;
+  }
+  return total;
+}
+
 Future<String> round(int size) async {
   final shapes = [for (var i = 0; i < size; i++) i.isEven ? Disc(i / 2) : Tile(i)];
   final areas = {for (final shape in shapes) '${shapes.indexOf(shape)}': measure(shape).round()};
   final choices = List.generate(size * 3, choose)..sort((a, b) => b - a);
   final sum = squares(size).fold<int>(recover(size), (a, b) => a + b);
-  return '$areas ${choices.first} $sum ${await later(size)}';
+  return '$areas ${least(choices)} $sum ${await later(size)} ${await drain()}';
 }
 
 Future<void> main(List<String> arguments) async {
-  final raise = DynamicLibrary.process().lookupFunction<Int32 Function(Int32), int Function(int)>('raise');
+  final raise = libc.lookupFunction<Int32 Function(Int32), int Function(int)>('raise');
   final size = 4 + arguments.length ~/ 9;
   await round(size);
   if (arguments.isNotEmpty) raise(5);
