@@ -1,4 +1,5 @@
 """The shadow stack: the calls that a program has really made, learnt from watching it step."""
+import re
 from collections import namedtuple
 
 # `stack` is the caller's stack pointer; `preserved` holds its registers, by DWARF number.
@@ -6,6 +7,8 @@ Call = namedtuple("Call", "return_address stack preserved outer")
 
 _X86_PREFIXES = bytes([0x2e, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3, *range(0x40, 0x50)])
 _LONGEST_X86_INSTRUCTION = 15
+# A retpoline calls `mov REGISTER, (%rsp)` or `lea 8(%rsp), %rsp`: what it pushed is no return address.
+_RETPOLINE = re.compile(rb"[\x48\x4c]?(\x89[\x04\x0c\x14\x1c\x2c\x34\x3c]|\x8d\x64)\x24")
 
 
 class ShadowStack:
@@ -58,6 +61,9 @@ class ShadowStack:
                 return False
             code = tracee.read(source, _LONGEST_X86_INSTRUCTION).lstrip(_X86_PREFIXES)
             if code[0] != 0xe8 and not (code[0] == 0xff and code[1] >> 3 & 7 == 2):
+                return False
+            is_inside = self._function_at(tracee.pc) == self._function_at(source)
+            if is_inside and _RETPOLINE.match(tracee.read(tracee.pc, 4)):
                 return False
             following = self._state.load(tracee.registers[machine.stack_pointer])
         else:
