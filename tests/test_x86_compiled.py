@@ -25,6 +25,11 @@ class X86_64Test(TestCase):
                 text = self.compile(FRAMES, "-O2", "-masm=intel", model, compiler=compiler)
                 self.check(strip_unwind(text), assembler=compiler)
 
+    def test_retpolines(self):
+        for compiler, option in (("gcc", "-mindirect-branch=thunk-inline"), ("clang", "-mretpoline")):
+            with self.subTest(compiler):
+                self.check(strip_unwind(self.compile(FRAMES, "-O2", option, compiler=compiler)), assembler=compiler)
+
     def test_words_of_every_width(self):
         program = self.link(strip_unwind(self.compile(FRAMES, "-O1")))
         for width in (1, 2, 4, 8):
@@ -60,6 +65,12 @@ class X86_64Test(TestCase):
 
 class I386Test(X86_64Test):
     machine = MACHINES["i386"]
+
+    def test_every_function_popping_its_arguments(self):
+        for compiler, flags in BUILDS:
+            text = strip_unwind(self.compile(FRAMES, *flags, "-mrtd", compiler=compiler))
+            with self.subTest(compiler, flags=flags):
+                self.check(text)
 
     def test_callees_that_pop_their_arguments(self):
         for compiler, flags in BUILDS:
