@@ -14,6 +14,10 @@ static uint8_t plain_register(const Operand *operand) {
   return operand_is_register(operand) && !operand->keyword ? arm_followed(operand->base) : NO_REGISTER;
 }
 
+static bool is_plain_number(const Operand *operand) {
+  return operand_is_number(operand) && !operand->keyword;
+}
+
 static bool is_pc(const Operand *operand) {
   return operand_is_register(operand) && operand->base.number == ARM_PC;
 }
@@ -21,6 +25,10 @@ static bool is_pc(const Operand *operand) {
 // `most` counts the operands without a shift. With fewer, the destination is also the left operand.
 static Calculation read_calculation(const Statement *statement, size_t most) {
   size_t count = statement->operands.count;
+  unsigned rotation = 0; // `#1, #24` is 256
+  if (count > 2 && is_plain_number(arm_operand(statement, count - 1)) &&
+      is_plain_number(arm_operand(statement, count - 2)))
+    rotation = arm_operand(statement, --count)->constant & 31;
   Calculation calculation = {.description = statement->description,
                              .destination = plain_register(arm_operand(statement, 0)),
                              .left = NO_REGISTER,
@@ -31,7 +39,7 @@ static Calculation read_calculation(const Statement *statement, size_t most) {
   calculation.left = plain_register(arm_operand(statement, count - 2));
   calculation.right = plain_register(last);
   calculation.has_constant = operand_is_number(last);
-  calculation.constant = arm_wrap(last->constant);
+  calculation.constant = arm_rotate((uint32_t)last->constant, rotation);
   return calculation;
 }
 

@@ -21,8 +21,12 @@ enum { FAMILY_CORE = 1, FAMILY_SINGLE, FAMILY_DOUBLE, FAMILY_QUAD };
 
 enum { KEYWORD_LEFT_SHIFT = 1, KEYWORD_OTHER_SHIFT };
 
-// While Thumb words are decoded, the upper byte of the mode holds what is left of an IT block.
-enum { MODE_THUMB = 1, MODE_IT_SHIFT = 8 };
+// The others carry over from one decoded instruction to the next.
+enum {
+  MODE_THUMB = 1,
+  MODE_HAS_FLAGS = 2, // ARM code has set the flags, since its last call
+  MODE_IT_SHIFT = 8,  // the upper byte holds what is left of an IT block
+};
 
 // As in the encoding. Flipping the lowest bit gives the opposite condition.
 enum { WHEN_EQUAL = 0, WHEN_NOT_EQUAL = 1, WHEN_ALWAYS = 14 };
@@ -100,6 +104,10 @@ static inline int arm_pc_bias(bool thumb) { return thumb ? 4 : 8; }
 // Registers have 32 bits, so 0xfffffff0 is -16.
 static inline int32_t arm_wrap(int64_t value) { return (int32_t)(uint32_t)value; }
 
+static inline int32_t arm_rotate(uint32_t value, unsigned right) {
+  return (int32_t)(uint32_t)((uint64_t)value * 0x100000001U >> right);
+}
+
 void arm_make_conditional(Description *description, uint8_t condition);
 
 // describe.c
@@ -114,6 +122,7 @@ Describer arm_describe_move, arm_describe_move_not, arm_describe_move_top, arm_d
     arm_describe_shift, arm_describe_clear, arm_describe_compare, arm_describe_address;
 
 // memory.c
+void arm_write_back(const Statement *statement, size_t position); // of the address at that operand
 Describer arm_describe_transfer, arm_describe_block, arm_describe_structure, arm_describe_store_exclusive;
 
 void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Text arguments, Mode mode,

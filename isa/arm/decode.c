@@ -1,6 +1,5 @@
 // From bytes to operations. Capstone spells each shape of instruction once; its immediate is read here.
-#include "isa/arm/arm.h"
-#include "isa/word_decoder.h"
+#include "isa/arm/shape.h"
 
 #include <capstone/capstone.h>
 
@@ -9,58 +8,13 @@ typedef struct {
   uint32_t bits;
   uint8_t size;
   bool thumb;
-  uint8_t condition; // from an IT block
-  bool in_block;
+  uint8_t condition;      // from an IT block
+  bool expects_condition; // in an IT block or, in ARM code, once the flags are set
 } Encoding;
 
-// The bits of an encoding that hold an immediate, and its value.
-typedef struct {
-  uint32_t mask;
-  int32_t value;
-} Immediate;
-
-static int32_t signed_by_bit_23(uint32_t bits, uint32_t magnitude) {
-  return word_field(bits, 23, 23) ? (int32_t)magnitude : -(int32_t)magnitude;
-}
-
-static Immediate arm_data_immediate(uint32_t bits) {
-  if ((bits & 0x01b00000) == 0x01000000) // movw, movt
-    return (Immediate){0x000f0fff, (int32_t)(word_field(bits, 19, 16) << 12 | word_field(bits, 11, 0))};
-  if (word_field(bits, 15, 12) == ARM_PC || word_field(bits, 19, 16) == ARM_PC) return (Immediate){0};
-  uint64_t doubled = word_field(bits, 7, 0) * 0x100000001U;
-  return (Immediate){0xfff, (int32_t)(uint32_t)(doubled >> 2 * word_field(bits, 11, 8))};
-}
-
-static inline Immediate arm_immediate(uint32_t bits) {
-  if (word_field(bits, 31, 28) > WHEN_ALWAYS) return (Immediate){0};
-  switch (word_field(bits, 27, 25)) {
-  case 1: return arm_data_immediate(bits);
-  case 2: return (Immediate){0xfff, signed_by_bit_23(bits, word_field(bits, 11, 0))}; // ldr, str
-  case 5: return (Immediate){0xffffff, word_signed_field(bits, 23, 0) * 4};           // b, bl
-  default: return (Immediate){0};
-  }
-}
-
-static int32_t thumb_branch_distance(uint32_t bits) {
-  uint32_t sign = word_field(bits, 26, 26);
-  uint32_t high = sign << 2 | (word_field(bits, 13, 13) == sign) << 1 | (word_field(bits, 11, 11) == sign);
-  return word_signed_field(high << 22 | word_field(bits, 25, 16) << 12 | word_field(bits, 10, 0) << 1, 24, 0);
-}
-
-static Immediate thumb_immediate(uint32_t bits) {
-  if ((bits & 0xf8009000) == 0xf0009000) return (Immediate){0x03ff07ff, thumb_branch_distance(bits)}; // b, bl
-  if ((bits & 0xfb708000) == 0xf2400000) { // movw, movt
-    uint32_t value = word_field(bits, 19, 16) << 12 | word_field(bits, 26, 26) << 11 |
-                     word_field(bits, 14, 12) << 8 | word_field(bits, 7, 0);
-    return (Immediate){0x040f70ff, (int32_t)value};
-  }
-  if ((bits & 0xfe800000) == 0xf8800000 && (bits & 0xff100000) != 0xf9000000) // ldr, str
-    return (Immediate){0xfff, (int32_t)word_field(bits, 11, 0)};
-  return (Immediate){0};
-}
-
-static inline Immediate immediate_of(Encoding encoding) {
-  return encoding.thumb ? thumb_immediate(encoding.bits) : arm_immediate(encoding.bits);
+static inline Shape shape_of(Encoding encoding) {
+  if (!encoding.thumb) return arm_shape(encoding.bits);
+  return encoding.size == 2 ? narrow_shape(encoding.bits) : wide_shape(encoding.bits);
 }
 
 static bool is_if_then(Encoding encoding) {
@@ -95,9 +49,11 @@ static void describe_unknown(Encoding encoding, Description *description) {
   }
 }
 
-// Small numbers and addresses read as `andeq` and its neighbours, or in Thumb as `movs r0, r0`.
+// Small numbers and addresses read as `andeq` and its neighbours, with no test before; or as Thumb's
+// `movs r0, r0`.
 static bool looks_like_data(Encoding encoding) {
-  return encoding.thumb ? encoding.bits == 0 : word_field(encoding.bits, 31, 21) == 0;
+  return encoding.thumb ? encoding.bits == 0
+                        : !encoding.expects_condition && word_field(encoding.bits, 31, 24) == 0;
 }
 
 // Inside an IT block, the only 16-bit instructions that set the flags are cmp, cmn and tst.
@@ -122,7 +78,7 @@ static void describe_encoding(Decoder *decoder, Encoding encoding, Description *
                 (operation->flow == FLOW_CALL && operation->via == NO_REGISTER);
   if (direct) operation->flags |= OPERATION_RELATIVE;
   if (looks_like_data(encoding)) operation->flags |= OPERATION_IMPLAUSIBLE;
-  if (encoding.in_block && encoding.size == 2 && operation->flow == FLOW_NEXT &&
+  if (encoding.expects_condition && encoding.size == 2 && operation->flow == FLOW_NEXT &&
       !is_narrow_comparison(encoding.bits))
     operation->form &= (uint8_t)~FORM_SETS_FLAGS;
   arm_make_conditional(description, encoding.condition);
@@ -130,20 +86,25 @@ static void describe_encoding(Decoder *decoder, Encoding encoding, Description *
 
 // Describes an encoding whose immediate is blank. A second one, with the least immediate, shows which effects
 // depend on it. The entry's operand is what to add to an instruction's immediate.
-static void describe_shape(Decoder *decoder, Encoding blank, uint32_t mask, CachedWord *entry) {
+static void describe_shape(Decoder *decoder, Encoding blank, uint32_t least, CachedWord *entry) {
   Description description, stepped;
   describe_encoding(decoder, blank, &description);
-  int32_t origin = immediate_of(blank).value;
-  if (mask && description.operation.effect_count) {
-    blank.bits |= 1;
+  int32_t origin = shape_of(blank).value;
+  if (least && description.operation.effect_count) {
+    blank.bits |= least;
     describe_encoding(decoder, blank, &stepped);
-    int32_t unit = immediate_of(blank).value - origin;
+    int32_t unit = shape_of(blank).value - origin;
     for (size_t i = 0; i < description.operation.effect_count && i < stepped.operation.effect_count; i++)
       description.effects[i].operand_scale =
           (int8_t)((stepped.effects[i].offset - description.effects[i].offset) / unit);
   }
   entry->operand = arm_wrap((int64_t)description.operand - origin);
   entry->operation = description_keep(&description, &decoder->arena);
+}
+
+static Encoding read_arm(const uint8_t *bytes, bool big_endian, Mode mode) {
+  uint32_t bits = (uint32_t)word_read(bytes, 4, big_endian);
+  return (Encoding){bits, 4, false, WHEN_ALWAYS, word_field(bits, 31, 24) == 0 && mode & MODE_HAS_FLAGS};
 }
 
 // Reads one Thumb instruction's bits and condition, and moves the IT state past it.
@@ -155,7 +116,7 @@ static Encoding read_thumb(const uint8_t *bytes, bool big_endian, Mode *mode) {
   }
   unsigned block = *mode >> MODE_IT_SHIFT;
   if (block) {
-    encoding.in_block = true;
+    encoding.expects_condition = true;
     encoding.condition = (uint8_t)(block >> 4);
     block = block & 7 ? (block & 0xe0) | (block << 1 & 0x1f) : 0;
   }
@@ -172,20 +133,22 @@ static bool rounds_pc(Encoding encoding, const Operation *operation) {
 bool arm_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *mode,
                 Instruction *instruction) {
   bool big_endian = decoder->target->big_endian;
-  Encoding encoding = *mode & MODE_THUMB ? read_thumb(bytes, big_endian, mode)
-                                         : (Encoding){(uint32_t)word_read(bytes, 4, big_endian), 4, false,
-                                                      WHEN_ALWAYS, false};
+  Encoding encoding =
+      *mode & MODE_THUMB ? read_thumb(bytes, big_endian, mode) : read_arm(bytes, big_endian, *mode);
   bool is_astray =
       !encoding.thumb && instruction->address & 2 && instruction->flags & INSTRUCTION_SPECULATIVE;
   if (encoding.size > available || is_astray) return false;
-  Immediate immediate = immediate_of(encoding);
-  encoding.bits &= ~immediate.mask;
-  uint64_t context = (uint64_t)encoding.condition << 2 | (uint64_t)encoding.in_block << 1 | encoding.thumb;
+  Shape shape = shape_of(encoding);
+  encoding.bits = shape.bits;
+  uint64_t context =
+      (uint64_t)encoding.condition << 2 | (uint64_t)encoding.expects_condition << 1 | encoding.thumb;
   CachedWord *entry = word_cache_entry(decoder, context << 32 | encoding.bits);
-  if (!entry->operation) describe_shape(decoder, encoding, immediate.mask, entry);
+  if (!entry->operation) describe_shape(decoder, encoding, shape.least, entry);
   instruction->operation = entry->operation;
-  instruction->operand = arm_wrap((int64_t)entry->operand + immediate.value);
+  instruction->operand = arm_wrap((int64_t)entry->operand + shape.value);
   if (rounds_pc(encoding, entry->operation)) instruction->operand -= (int32_t)(instruction->address & 2);
   instruction->size = encoding.size;
+  if (!encoding.thumb && entry->operation->form & FORM_SETS_FLAGS)
+    *mode = entry->operation->flow == FLOW_CALL ? 0 : MODE_HAS_FLAGS;
   return true;
 }

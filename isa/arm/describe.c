@@ -34,9 +34,8 @@ void arm_describe_unlisted(Statement *statement) {
   bool names_register = false;
   for (size_t i = 0; i < statement->operands.count; i++) {
     const Operand *operand = arm_operand(statement, i);
-    bool post_indexed = (operand->flags & OPERAND_MEMORY) && i + 1 < statement->operands.count;
-    if (post_indexed || (operand->flags & OPERAND_WRITEBACK))
-      effect_clobber(description, arm_followed(operand->base));
+    if (operand->flags & OPERAND_MEMORY) arm_write_back(statement, i);
+    else if (operand->flags & OPERAND_WRITEBACK) effect_clobber(description, arm_followed(operand->base));
     names_register |= operand->base.size || operand->list;
   }
   if (!names_register && statement->operands.count > 1) description->origin = ODD;
@@ -153,6 +152,19 @@ static uint8_t size_of(Text mnemonic, Spelling spelling, bool thumb) {
   return text_is_folded((Text){mnemonic.start, mnemonic.length < 2 ? 0 : 2}, "it") ? 0 : 4;
 }
 
+// Parsing is most of the cost, and of many instructions only the destination matters.
+static void read_operands(Statement *statement, Mode mode) {
+  const Mnemonic *mnemonic = statement->mnemonic;
+  Text arguments = statement->arguments;
+  if (mnemonic && mnemonic->traits & TRAIT_OWN_SYNTAX) return;
+  if (mnemonic ? mnemonic->describe == arm_describe_writes && mnemonic->detail <= 1
+               : !memchr(arguments.start, '[', arguments.length)) {
+    parse_operands(statement->parser, text_take_field(&arguments), mode, &statement->operands);
+    if (operand_is_register(arm_operand(statement, 0))) return;
+  }
+  parse_operands(statement->parser, statement->arguments, mode, &statement->operands);
+}
+
 void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Text arguments, Mode mode,
                   Description *description) {
   (void)target;
@@ -164,8 +176,7 @@ void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Te
   statement.sets_flags = spelling.sets_flags;
   statement.description = description;
   statement.parser = parser;
-  if (!spelling.mnemonic || !(spelling.mnemonic->traits & TRAIT_OWN_SYNTAX))
-    parse_operands(parser, arguments, mode, &statement.operands);
+  read_operands(&statement, mode);
 
   description->size = size_of(mnemonic, spelling, statement.thumb);
   (spelling.mnemonic ? spelling.mnemonic->describe : arm_describe_unlisted)(&statement);

@@ -5,15 +5,25 @@
 
 enum { LONGEST_REACH = 1 << 18, FEWEST_WORDS = 2 };
 
-// tbb and tbh: each entry is half the distance from the table's start to a target.
-static size_t halved_table_size(const uint8_t *bytes, size_t available, size_t width, bool big_endian) {
+// Each entry is half the distance to a target, from `origin` bytes into the table.
+static size_t halved_table_size(const uint8_t *bytes, size_t available, size_t width, size_t origin,
+                                bool big_endian) {
   size_t size = 0;
   for (size_t end = available; size + width <= end; size += width) {
-    size_t target = 2 * word_read(bytes + size, width, big_endian);
+    size_t target = origin + 2 * word_read(bytes + size, width, big_endian);
     if (target < size + width || target >= available) break;
     if (target < end) end = target;
   }
   return size + size % 2 <= available ? size + size % 2 : size;
+}
+
+// Thumb-1 has no tbb or tbh, so clang loads the entry itself and adds it to pc. A table of halfwords read as
+// bytes ends at its first small byte.
+static size_t imitated_table_size(const uint8_t *bytes, size_t available, bool big_endian) {
+  size_t of_bytes = halved_table_size(bytes, available, 1, 2, big_endian);
+  size_t of_halfwords = halved_table_size(bytes, available, 2, 2, big_endian);
+  size_t size = of_bytes > of_halfwords ? of_bytes : of_halfwords;
+  return size < available ? size : 0;
 }
 
 // Each entry is the distance from the table's start to a target, which may lie before it.
@@ -31,11 +41,13 @@ static size_t relative_table_size(const uint8_t *bytes, size_t available, bool b
 size_t arm_inline_table_size(const Instruction *jump, const uint8_t *bytes, size_t available,
                              bool big_endian) {
   int kind = arm_form_kind(jump->operation);
-  if (kind == FORM_BYTE_TABLE) return halved_table_size(bytes, available, 1, big_endian);
-  if (kind == FORM_HALFWORD_TABLE) return halved_table_size(bytes, available, 2, big_endian);
+  if (!kind || jump->operation->flags & OPERATION_CONDITIONAL) return 0;
+  if (kind == FORM_BYTE_TABLE) return halved_table_size(bytes, available, 1, 0, big_endian);
+  if (kind == FORM_HALFWORD_TABLE) return halved_table_size(bytes, available, 2, 0, big_endian);
+  bool adds_to_pc = kind == FORM_WORD_TABLE && jump->size == 2 && jump->operation->via == NO_REGISTER;
+  if (adds_to_pc && jump->address & 2) return imitated_table_size(bytes, available, big_endian);
   size_t padding = (jump->address + jump->size) & 2;
-  if (kind != FORM_WORD_TABLE || (jump->operation->flags & OPERATION_CONDITIONAL) || available < padding)
-    return 0;
+  if (kind != FORM_WORD_TABLE || available < padding) return 0;
   size_t size = relative_table_size(bytes + padding, available - padding, big_endian);
   return size >= FEWEST_WORDS * 4 ? padding + size : 0;
 }

@@ -47,6 +47,11 @@ static void write_back(Description *description, const Address *address) {
   else effect_combine(description, EFFECT_ADD, reg, reg, address->step_index);
 }
 
+void arm_write_back(const Statement *statement, size_t position) {
+  Address address = read_address(statement, position);
+  write_back(statement->description, &address);
+}
+
 // `reg` is NO_REGISTER for bytes that are no whole register of ours.
 static void store(Description *description, const Address *address, int64_t skip, uint8_t reg, uint8_t size) {
   if (address->base == NO_REGISTER) return;
@@ -149,7 +154,8 @@ void arm_describe_transfer(Statement *statement) {
   }
 
   Address address = read_address(statement, position);
-  if (statement->mnemonic->traits & TRAIT_LOADS) note_literal(statement, source, size);
+  if (statement->mnemonic->traits & TRAIT_LOADS && position + 1 == statement->operands.count)
+    note_literal(statement, source, size);
   if (pair) {
     uint8_t partner = position == 2 ? second->base.number : (uint8_t)(reg.number + 1);
     transfer(statement, &address, &(Sequence){{reg.number, partner}, 2, 4});

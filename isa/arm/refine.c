@@ -5,7 +5,7 @@
 #include "isa/word_decoder.h"
 #include "parser/program.h"
 
-enum { LONGEST_WALK = 2048, LONGEST_PAUSE = 8 };
+enum { MOST_PASSES = 32, LONGEST_PAUSE = 8 };
 
 static Operation *variant(InstructionList *list, size_t index, Flow flow) {
   Instruction *instruction = &list->items[index];
@@ -30,23 +30,35 @@ static LinkUse use_of_link(const Operation *operation) {
   return overwritten || operation->flow > FLOW_JUMP ? LINK_OVERWRITTEN : LINK_UNTOUCHED;
 }
 
-// Follows one path, as all must agree on whether lr holds a return address.
-static bool ignores_link(const InstructionList *list, size_t index) {
-  for (int steps = 0; steps < LONGEST_WALK && index < list->count; steps++) {
-    const Instruction *instruction = &list->items[index];
-    LinkUse use = use_of_link(instruction->operation);
-    if (use != LINK_UNTOUCHED) return use == LINK_OVERWRITTEN;
-    index = instruction->operation->flow == FLOW_JUMP ? (size_t)instruction->target : index + 1;
+static bool needs_link(const InstructionList *list, const bool *needed, size_t index) {
+  const Instruction *instruction = &list->items[index];
+  const Operation *operation = instruction->operation;
+  LinkUse use = use_of_link(operation);
+  if (use != LINK_UNTOUCHED) return use == LINK_READ;
+  bool jumps = operation->flow == FLOW_JUMP || operation->flow == FLOW_BRANCH;
+  if (jumps && (instruction->target == NO_INSTRUCTION || needed[instruction->target])) return true;
+  return operation_goes_on(operation) && (index + 1 == list->count || needed[index + 1]);
+}
+
+// For each instruction, whether some path from it uses what lr holds.
+static const bool *find_link_needs(const InstructionList *list) {
+  bool *needed = arena_zeroed(list->arena, list->count * sizeof *needed);
+  bool changed = true;
+  for (int pass = 0; changed && pass < MOST_PASSES; pass++) {
+    changed = false;
+    for (size_t i = list->count; i--;)
+      if (!needed[i] && needs_link(list, needed, i)) needed[i] = changed = true;
   }
-  return false;
+  return needed;
 }
 
 // `bl 1f; 1:` reads pc. Thumb-1 has no long jump, so it uses `bl` and ignores lr.
-static void refine_inner_call(InstructionList *list, size_t index) {
+static void refine_inner_call(InstructionList *list, size_t index, const bool **link_needs) {
   size_t target = (size_t)list->items[index].target;
   if (!target || list->items[target].flags & INSTRUCTION_NAMED) return;
-  if (target != index + 1 && !ignores_link(list, target)) return;
-  variant(list, index, FLOW_JUMP)->clobbers |= REGISTER_BIT(ARM_LR);
+  if (!*link_needs) *link_needs = find_link_needs(list);
+  if (target == index + 1 || !(*link_needs)[target])
+    variant(list, index, FLOW_JUMP)->clobbers |= REGISTER_BIT(ARM_LR);
 }
 
 // Helpers with conventions of their own.
@@ -148,6 +160,7 @@ static bool moves_stack_by_register(const Operation *operation) {
 void arm_refine(InstructionList *list) {
   bool needs_literals = false;
   bool has_runs = false;
+  const bool *link_needs = NULL;
   for (size_t i = 0; i < list->count; i++) {
     const Instruction *instruction = &list->items[i];
     const Operation *operation = instruction->operation;
@@ -158,7 +171,7 @@ void arm_refine(InstructionList *list) {
     has_runs |= operation->flow == FLOW_NEXT && operation->form & FORM_CONDITION && bears_on_frame(operation);
     if (kind == FORM_LINKS || kind == FORM_ADDRESS) refine_linked_jump(list, i);
     if (operation->flow != FLOW_CALL) continue;
-    if (instruction->target != NO_INSTRUCTION) refine_inner_call(list, i);
+    if (instruction->target != NO_INSTRUCTION) refine_inner_call(list, i, &link_needs);
     else if (instruction->symbol) refine_named_call(list, i);
   }
   if (needs_literals) read_literals(list);
