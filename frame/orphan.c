@@ -33,6 +33,9 @@ static void consider(Analysis *analysis, int32_t block, CandidateSource source, 
                      Verdict *verdict) {
   state->last_call = NO_INSTRUCTION;
   Evidence evidence = trial_run(analysis, block, state);
+  // A case may call a function that pops its arguments; once the case is solved, blame.c finds that out.
+  if (evidence.may_be_pops && source == SOURCE_FRAMED_JUMP)
+    evidence = (Evidence){.confirmed = true}, source = SOURCE_FALLEN;
   if (evidence.refuted) return;
   int score = score_of(evidence, source);
   int64_t depth = 0;

@@ -181,6 +181,26 @@ static void check_return(Analysis *analysis, Block *block, State *state, Outcome
   }
 }
 
+// By how much a jump's stack is too deep: for a tail call, whose epilogue has then lost registers, or for a
+// case that dispatches again, against the frame that it was entered in.
+static int64_t shortfall_at_jump(const Analysis *analysis, const Block *block, const Outcome *outcome) {
+  int64_t excess = 0;
+  int64_t wanted = 0;
+  if (outcome->taken->abandoned || !stack_excess(analysis, outcome->taken, &excess)) return 0;
+  if (state_losses(&analysis->machine, outcome->taken)) return -excess;
+  const Block *root = &analysis->blocks.items[block->root];
+  if (outcome->ending != ENDS_IN_INDIRECT_JUMP || !root->is_case) return 0;
+  State entered;
+  state_unpack(&entered, root->in);
+  return stack_excess(analysis, &entered, &wanted) && wanted ? wanted - excess : 0;
+}
+
+static void check_jump(Analysis *analysis, const Block *block, const Outcome *outcome) {
+  if (!analysis->machine.convention->callees_may_pop || analysis->patience < 0) return;
+  int64_t shortfall = shortfall_at_jump(analysis, block, outcome);
+  if (shortfall > 0) blame_call(analysis, outcome->taken->last_call, NO_INSTRUCTION, shortfall, block->end);
+}
+
 static void drop_small_constants(State *state) {
   REGISTERS_EACH (reg, state_valued(state)) {
     Value value = state->registers[reg];
@@ -214,6 +234,7 @@ static void visit(Analysis *analysis, Block *block) {
   block->recovered = 0;
   const Row *row = run_from_start(analysis, block, &state, &outcome);
   if (outcome.ending == ENDS_IN_RETURN) check_return(analysis, block, &state, &outcome);
+  else if (outcome.ending != ENDS_INSIDE) check_jump(analysis, block, &outcome);
   if (row->decline == DECLINE_NO_CALLER) widen_stack_switch(analysis, block, row);
   if (!analysis->keeps_constants) drop_small_constants(&state);
   if (outcome.ending == ENDS_IN_JUMP_AWAY || outcome.runs_off) {

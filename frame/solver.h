@@ -153,7 +153,7 @@ Fit solve_fit(const Analysis *analysis, const State *known, const State *state, 
 typedef struct {
   bool refuted, confirmed, agrees; // the last is a weak sign, such as a tail call with no frame left
   int doubts;
-  int64_t shortfall; // of a refuted stack pointer
+  bool may_be_pops; // it is refuted by a stack that is too deep, which a callee on the way may have popped
 } Evidence;
 
 bool stack_is_misaligned(const Analysis *analysis, const State *state);

@@ -10,8 +10,10 @@ typedef struct {
   int visited;
 } Trial;
 
-static void refute(Trial *trial, int64_t shortfall) {
-  if (!trial->evidence.refuted) trial->evidence.shortfall = shortfall;
+static void refute(Trial *trial, const State *state, int64_t shortfall) {
+  trial->evidence.may_be_pops = !trial->evidence.refuted && shortfall > 0 &&
+                                state->last_call != NO_INSTRUCTION &&
+                                trial->analysis->machine.convention->callees_may_pop;
   trial->evidence.refuted = true;
 }
 
@@ -28,7 +30,7 @@ static void judge_join(Trial *trial, const Block *block, const State *state, boo
   if (is_weak || block->provisional != NO_INSTRUCTION) {
     trial->evidence.agrees |= fit == FIT_SAME;
   } else if (fit == FIT_NOT) {
-    refute(trial, depth);
+    refute(trial, state, depth);
   } else {
     trial->evidence.confirmed = true;
     trial->evidence.doubts += fit == FIT_OTHER_DEPTH;
@@ -48,10 +50,11 @@ static void judge_ending(Trial *trial, const Outcome *outcome) {
   bool is_measured = stack_excess(analysis, state, &excess);
   if (outcome->ending == ENDS_IN_RETURN) {
     if (outcome->is_balanced) trial->evidence.confirmed = true;
-    else if (is_measured || state->trouble == DECLINE_NO_CALLER) refute(trial, is_measured ? -excess : 0);
+    else if (is_measured || state->trouble == DECLINE_NO_CALLER)
+      refute(trial, state, is_measured ? -excess : 0);
     trial->evidence.doubts += !has_restored_all(analysis, state);
   } else if (is_measured && excess > (convention->pushes_return_address ? convention->entry_offset : 0)) {
-    refute(trial, 0);
+    refute(trial, state, 0);
   } else if (outcome->ending == ENDS_IN_JUMP_AWAY && !analysis->habits.standard_frame) {
     // Where there is a standard frame, code may well jump away with it.
     if (is_measured && !excess) trial->evidence.agrees = true;
