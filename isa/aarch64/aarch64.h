@@ -8,6 +8,7 @@
 enum {
   AARCH64_IP0 = 16,
   AARCH64_IP1 = 17,
+  AARCH64_X18 = 18, // the platform's
   AARCH64_FP = 29,
   AARCH64_LR = 30,
   AARCH64_SP = 31,

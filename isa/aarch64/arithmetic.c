@@ -73,7 +73,8 @@ static void copy_register(Statement *statement) {
     return;
   }
   effect_set(statement->description, result->base.number, source->base.number, 0);
-  if (source->base.number == AARCH64_LR) operation->form = FORM_PARKS_LINK;
+  if (source->base.number == AARCH64_LR && result->base.number < AARCH64_X18)
+    operation->form = FORM_PARKS_LINK;
   else if (result->base.number == AARCH64_LR) operation->form = FORM_RECALLS_LINK;
 }
 

@@ -44,7 +44,7 @@ static const Encoding encodings[] = {
     // Atomics, ordered and authenticated transfers, tags, and copies of memory
     {0x3fa07c00, 0x08a07c00, "cas %s"},
     {0xbfa17c01, 0x08207c00, "casp %s, %p"},
-    {0x3fe08000, 0x08c00000, "ldlar %d"},
+    {0x3f600000, 0x08400000, "ldlar %d"},
     {0x3fe08000, 0x08800000, "stllr"},
     {0x3fe00c00, 0x38000800, "sttr"},
     {0x3f200c00, 0x38000800, "ldtr %d"}, // Capstone refuses to load the base register

@@ -67,8 +67,8 @@ static Register numbered_register(Text name) {
 NameMeaning aarch64_classify_name(Text name, Mode mode) {
   (void)mode;
   if (name.length >= 2 && is_digit(name.start[1])) return (NameMeaning){.reg = numbered_register(name)};
-  char room[sizeof "uxtx"];
-  if (name.length >= sizeof room) return (NameMeaning){0};
+  char room[16];
+  if (name.length > strlen("uxtx")) return (NameMeaning){0};
   const FixedName *fixed = name_table_find(&fixed_name_table, text_fold(name, room, sizeof room));
   return fixed ? fixed->meaning : (NameMeaning){0};
 }

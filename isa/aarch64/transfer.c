@@ -113,9 +113,16 @@ static void load_literal(Statement *statement) {
   aarch64_take_target(statement);
 }
 
+// `ldr x30, [x18, #-8]!` gives the return address again, from a copy that no overflow can reach.
+static bool pops_shadow_stack(const Operand *result, const Operand *memory) {
+  return is_pointer(result) && result->base.number == AARCH64_LR && memory == result + 1 &&
+         memory->base.number == AARCH64_X18 && (memory->flags & OPERAND_WRITEBACK);
+}
+
 void aarch64_read_load(Statement *statement) {
   const Operand *memory = memory_operand(statement);
-  if (memory) transfer_registers(statement, EFFECT_LOAD, memory);
+  if (memory && pops_shadow_stack(statement->operands.items, memory)) begin_access(statement, memory);
+  else if (memory) transfer_registers(statement, EFFECT_LOAD, memory);
   else if (text_contains(statement->arguments, "[")) aarch64_read_other(statement);
   else load_literal(statement);
 }
