@@ -48,9 +48,10 @@ static void give_region(Function *function, const Region *region, bool is_blanke
   if (!is_blanket) function->own_families |= (uint8_t)(1 << region->family);
 }
 
+// A table may start past the first instruction, as on Windows where that is declined or needs no entry.
 static bool has_written_table(const Function *function) {
   const Item *items = function->section->items.items;
-  for (uint32_t i = function->first_item; i < function->end_item && !item_is_content(&items[i]); i++)
+  for (uint32_t i = function->first_item; i < function->end_item; i++)
     if (items[i].kind == ITEM_LABEL && items[i].symbol->flags & SYMBOL_IN_EH_FRAME) return true;
   return false;
 }
