@@ -132,6 +132,7 @@ static bool is_data(const Analysis *analysis, size_t index) {
 // Padding that runs is code; alignment after a call that ends the function is not.
 static bool is_code(const Analysis *analysis, const Part *part, size_t index) {
   if (!analysis->rows[index] || is_data(analysis, index)) return false;
+  if (is_padding(analysis, index) && analysis->rows[index]->decline == DECLINE_RETURN_ADDRESS) return false;
   if (!(analysis->instructions[index].flags & INSTRUCTION_FILL)) return true;
   return index > part->first && operation_at(analysis, index - 1)->flow != FLOW_CALL &&
          !is_padding(analysis, index - 1) && graph_goes_on(analysis, index - 1) &&
