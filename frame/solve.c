@@ -101,8 +101,9 @@ static void join(Analysis *analysis, const Block *from, int32_t index, const Sta
 void solve_weaken(Analysis *analysis, int32_t index, const State *state) {
   State known;
   state_unpack(&known, analysis->blocks.items[index].in);
-  // A jump with other saves leads to other cases.
-  if (known.saved == state->saved) join(analysis, NULL, index, state);
+  // A jump with other saves leads to other cases. A case that is given up on stays so, or this would never
+  // end.
+  if (known.saved == state->saved && !known.abandoned) join(analysis, NULL, index, state);
 }
 
 // After clone, the way that returns is the parent's.
