@@ -100,7 +100,12 @@ bool state_meet(const Machine *machine, State *into, const State *other, size_t 
     note_trouble(into, DECLINE_CONFLICT, (int32_t)index);
   }
   bool is_torn = into->return_address_signed != other->return_address_signed && !into->abandoned;
-  if (is_torn) into->abandoned = true, note_trouble(into, DECLINE_CONFLICT, (int32_t)index);
+  if (is_torn) {
+    // Whatever went before: with any other trouble, the next state to join would replace this one.
+    into->abandoned = true;
+    into->trouble = DECLINE_CONFLICT;
+    into->cause = (int32_t)index;
+  }
   changed |= is_torn || known != into->known || (other->saved & ~into->saved);
   into->known = known;
   into->intact &= known;
