@@ -151,6 +151,8 @@ static bool add_fill(Builder *builder, const Statement *statement, int64_t size)
   else if (size)
     builder_add_item(builder, ITEM_FILL, statement,
                      builder->reader.unknown_conditionals ? UNKNOWN_SIZE : size);
+  else if (builder_section(builder)->items.count)
+    VECTOR_LAST(builder_section(builder)->items).flags |= ITEM_THEN_EMPTY_FILL;
   return true;
 }
 

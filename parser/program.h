@@ -37,6 +37,7 @@ enum {
   WORDS_RELATIVE = 1 << 3,        // `symbol - . + addend`
   WORDS_RUN = 1 << 4,             // plain numbers, in any number of statements
   WORDS_CODE = 1 << 5,            // `.inst`, `.insn`: certainly instructions
+  ITEM_THEN_EMPTY_FILL = 1 << 6,  // of any item: a fill of no bytes, which is no item, follows it
 };
 
 // A statement, or part of one, that matters in a code section.
