@@ -64,6 +64,14 @@ void job_collect_changes(const Job *job, Changes *changes);
 
 // function.c: does the task for a function and its parts.
 void function_process(Worker *worker, const Function *function, const Arrival *arrivals);
+
+// inject.c
+void inject_procedure(Worker *worker, const Procedure *procedure, bool is_left_alone);
+bool inject_keeps_all(const Options *options, const Function *function);
+bool inject_lacks_labels(const Options *options, const Function *function);
+
+// decline.c
+void decline_warn(Splicer *splicer, const Procedure *procedure);
 const char *decline_name(Decline decline);
 const char *decline_text(Decline decline);
 

@@ -15,12 +15,9 @@ static bool find_return(Probe *probe, int32_t index, const State *start) {
   Analysis *analysis = probe->analysis;
   Block *block = &analysis->blocks.items[index];
   if (block->trial == analysis->trial || probe->visited++ >= MOST_BLOCKS) return false;
-  block->trial = analysis->trial;
-  analysis->patience -= block->end - block->first;
   State state;
   Outcome outcome;
-  state_copy(&state, start);
-  block_run(analysis, block, &state, NULL, &outcome);
+  block_try(analysis, block, start, &state, &outcome);
   if (operation_at(analysis, block->end - 1)->flow == FLOW_RETURN || outcome.ending == ENDS_IN_RETURN) {
     state_copy(&probe->at_return, outcome.taken);
     probe->via = operation_at(analysis, block->end - 1)->via;

@@ -145,3 +145,19 @@ bool block_state_after(Analysis *analysis, size_t index, State *state) {
   analysis->patience -= (int64_t)(index - block->first);
   return true;
 }
+
+const Row *block_solve(Analysis *analysis, Block *block, State *state, Outcome *outcome) {
+  RowRoom room;
+  state_unpack(state, block->in);
+  if (!block->row)
+    block->row =
+        row_keep(row_derive(&analysis->machine, state, &room), analysis->entry_row, &analysis->arena);
+  return block_run(analysis, block, state, block->row, outcome);
+}
+
+void block_try(Analysis *analysis, Block *block, const State *start, State *state, Outcome *outcome) {
+  block->trial = analysis->trial;
+  analysis->patience -= block->end - block->first;
+  state_copy(state, start);
+  block_run(analysis, block, state, NULL, outcome);
+}

@@ -128,6 +128,9 @@ typedef struct {
 // Runs a block from `state`, which it changes. With a `row`, which must be the state's, it records the rows.
 const Row *block_run(Analysis *analysis, const Block *block, State *state, const Row *row, Outcome *outcome);
 
+// The same from the block's own state, which goes into `state`.
+const Row *block_solve(Analysis *analysis, Block *block, State *state, Outcome *outcome);
+
 // Calls `visit` for each instruction of a solved block.
 void block_replay(Analysis *analysis, const Block *block, StateVisitor *visit, void *context);
 
@@ -136,6 +139,19 @@ bool block_state_after(Analysis *analysis, size_t index, State *state);
 
 // How far the stack pointer is above its place at entry; false where that is unknown.
 bool stack_excess(const Analysis *analysis, const State *state, int64_t *excess);
+
+// Runs a block from a copy of `start`, for a trial or a probe, whose visit it marks.
+void block_try(Analysis *analysis, Block *block, const State *start, State *state, Outcome *outcome);
+
+// entry.c: with `doubts_entry`, the first block's state is put on trial as an orphan's is.
+void entry_seed(Analysis *analysis, bool doubts_entry);
+bool entry_is_claimed(const Analysis *analysis);
+
+// ending.c: `state`, `row` and `outcome` are those at the block's end.
+void ending_review(Analysis *analysis, Block *block, State *state, const Row *row, Outcome *outcome);
+
+// extent.c: sets the procedure's share, and gives the padding in it rows.
+void extent_find(Analysis *analysis, const Part *part, Procedure *procedure);
 
 // solve.c
 void solve_seed(Analysis *analysis, int32_t block, const State *state);

@@ -96,12 +96,9 @@ static void explore(Trial *trial, int32_t index, const State *start, bool is_wea
   // What lies past a call that may not return speaks neither for nor against.
   if (is_weak && block->predecessors > 1) return;
   trial->visited++;
-  block->trial = analysis->trial;
-  analysis->patience -= block->end - block->first;
   State state;
   Outcome outcome;
-  state_copy(&state, start);
-  block_run(analysis, block, &state, NULL, &outcome);
+  block_try(analysis, block, start, &state, &outcome);
   judge_ending(trial, &outcome);
   trial->evidence.doubts +=
       block->call != NO_INSTRUCTION && !analysis->ignores_alignment && stack_is_misaligned(analysis, &state);
