@@ -187,8 +187,20 @@ class Shapes(WineTestCase):
                 self.assertEqual(*(run("llvm-readobj-19", "-u", path).stdout.count("RuntimeFunction")
                                    for path in (once, twice)))
 
+    def test_declared_layout_is_right_in_the_body(self):
+        framed = "push %rbp; mov %rsp, %rbp; sub $32, %rsp; call {}; leave; ret\n"
+        text = program(framed.format("inner") + "inner: " + framed.format("callee"))
+        described = self.inject(text, "--skip", "inner")
+        output = self.filtered(described, "--frame-layout", "generic", "--skip", "callee")
+        self.assertEqual(self.faults(self.library(output)).keys(), {"inner+0", "inner+1"})
+
 
 class Limits(WineTestCase):
+    def test_32_bit_arm_is_refused(self):
+        result = cfinject("--target", "thumbv7-pc-windows-msvc", input="bx lr\n")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("not supported", result.stderr)
+
     def check_warning(self, body, name, culprit):
         """The warning must point at the line of the instruction to blame."""
         text = program(body.replace("; ", "\n"))

@@ -140,6 +140,9 @@ class Stepped(Arm64):
             stp x29, x30, [sp, #-16]!; mov x29, sp; str x19, [sp, #-16]!; mov x19, sp; and sp, x19, #-64
             .p2align 5; bl callee; ldr x19, [x29, #-16]; mov sp, x29; ldp x29, x30, [sp], #16; ret""", True)
 
+    def test_alignment_that_takes_no_bytes(self):
+        self.check_shape("str x30, [sp, #-16]!; bl callee; .p2align 4; ldr x30, [sp], #16; ret", True)
+
 
 class Limits(Arm64):
     def test_return_address_in_another_register(self):

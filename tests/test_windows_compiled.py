@@ -46,6 +46,9 @@ def random_block(chance, depth, labels):
         f"sub ${size}, %rsp\nmov {general}, 8(%rsp)\n{inner}\nnot {general}\nmov 8(%rsp), {general}\nadd ${size}, %rsp",
         f"sub ${size}, %rsp\nmovups {vector}, (%rsp)\npxor {vector}, {vector}\n{inner}\n"
         f"movups (%rsp), {vector}\nadd ${size}, %rsp",
+        # A frame pointer reaches only saves that lie near it, so nothing is saved inside.
+        f"push %rbp\nmov %rsp, %rbp\npush {general}\nsub ${size}, %rsp\nand $-32, %rsp\nnot {general}\n"
+        f"{random_block(chance, 0, labels)}\nmov -8(%rbp), {general}\nleave",
         f"test %ecx, %ecx\njz {label}\n{inner}\n{label}:",
         f"jmp {label}a\n{label}b:\n{inner}\njmp {label}c\n.p2align 3\n{label}a:\njmp {label}b\n{label}c:",
     ])

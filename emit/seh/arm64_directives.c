@@ -30,9 +30,11 @@ typedef struct {
 // clang's assembler must know the function's length before it lays out alignment or a literal pool.
 static bool has_plain_length(const Procedure *procedure) {
   const Item *items = procedure->function->section->items.items;
-  for (size_t i = procedure->instructions[procedure->first].item;
-       i <= procedure->instructions[procedure->end - 1].item; i++)
-    if (items[i].kind == ITEM_FILL || items[i].kind == ITEM_OPAQUE) return false;
+  size_t last = procedure->instructions[procedure->end - 1].item;
+  for (size_t i = procedure->instructions[procedure->first].item; i <= last; i++)
+    if (items[i].kind == ITEM_FILL || items[i].kind == ITEM_OPAQUE ||
+        (i < last && (items[i].flags & ITEM_THEN_EMPTY_FILL)))
+      return false;
   return true;
 }
 

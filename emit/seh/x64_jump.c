@@ -10,7 +10,8 @@ static bool is_local(const Procedure *procedure, size_t index) {
 // Whether it would be wrong to unwind from an instruction, of any part, as from a `ret`.
 static bool carries_frame(Saves *saves, size_t index) {
   const Row *row = saves->procedure->rows[index];
-  if (!x64_is_expressible(row)) return false;
+  // A declared layout has the same row everywhere, also where the frame is down.
+  if (!saves->procedure->analysis || !x64_is_expressible(row)) return false;
   if (row->stack_offset != X64_WORD) return true;
   for (const Place *place = row->places; place < row->places + row->place_count; place++) {
     if (place->reg == X86_RETURN_ADDRESS || !place_is_slot(place)) continue;
