@@ -137,9 +137,11 @@ static const MipsMnemonic transfers[] = {
     BRANCH("beqz16", 0), BRANCH("bnez16", 0), BRANCH("bteqz", 0), BRANCH("btnez", 0), BRANCH("bposge32", 0),
     VECTOR_BRANCHES("bz"), VECTOR_BRANCHES("bnz"),
 
-    BRANCH("bal", LINKS | IF_EQUAL), BRANCH("bals", LINKS | IF_EQUAL), BRANCH("balc", LINKS | IF_EQUAL | COMPACT),
+    BRANCH("bal", LINKS | IF_EQUAL), BRANCH("bals", LINKS | IF_EQUAL),
+    BRANCH("balc", LINKS | IF_EQUAL | COMPACT),
     AND_COMPACT("bgezal", LINKS | IF_EQUAL), AND_COMPACT("bltzal", LINKS | IF_UNEQUAL),
-    BRANCH("bgezals", LINKS | IF_EQUAL), BRANCH("bltzals", LINKS | IF_UNEQUAL), BRANCH("nal", LINKS | IF_UNEQUAL),
+    BRANCH("bgezals", LINKS | IF_EQUAL), BRANCH("bltzals", LINKS | IF_UNEQUAL),
+    BRANCH("nal", LINKS | IF_UNEQUAL),
     BRANCH("beqzalc", LINKS | COMPACT), BRANCH("bnezalc", LINKS | COMPACT),
     BRANCH("bgtzalc", LINKS | COMPACT), BRANCH("blezalc", LINKS | COMPACT),
 

@@ -208,7 +208,8 @@ static const Mnemonic mnemonics[] = {
     PLAIN("sub", read_arithmetic, ACTION_SUB),
     PLAIN("or", read_arithmetic, ACTION_ORI), PLAIN("ori", read_arithmetic, ACTION_ORI),
     PLAIN("sll", read_arithmetic, ACTION_SLLI), PLAIN("slli", read_arithmetic, ACTION_SLLI),
-    PLAIN("mul", read_three_registers, ACTION_MUL), {"sh1add", read_three_registers, {ACTION_SHIFT_ADD, .size = 1}},
+    PLAIN("mul", read_three_registers, ACTION_MUL),
+    {"sh1add", read_three_registers, {ACTION_SHIFT_ADD, .size = 1}},
     {"sh2add", read_three_registers, {ACTION_SHIFT_ADD, .size = 2}},
     {"sh3add", read_three_registers, {ACTION_SHIFT_ADD, .size = 3}},
     PLAIN("bset", read_bit, ACTION_SET_BIT), PLAIN("bseti", read_bit, ACTION_SET_BIT),
@@ -243,8 +244,10 @@ static const Mnemonic mnemonics[] = {
     PLAIN(".insn", read_encoding, ACTION_WRITE),
 
     PLAIN("cm.push", read_block, ACTION_PUSH), PLAIN("cm.pop", read_block, ACTION_POP),
-    PLAIN("cm.popret", read_block, ACTION_POP_RETURN), {"cm.popretz", read_block, {ACTION_POP_RETURN, .rd = A0}},
-    PLAIN("cm.mvsa01", read_move, ACTION_WRITE_PAIR), {"cm.mva01s", NULL, {ACTION_WRITE_PAIR, .rd = A0, .rs1 = A1}},
+    PLAIN("cm.popret", read_block, ACTION_POP_RETURN),
+    {"cm.popretz", read_block, {ACTION_POP_RETURN, .rd = A0}},
+    PLAIN("cm.mvsa01", read_move, ACTION_WRITE_PAIR),
+    {"cm.mva01s", NULL, {ACTION_WRITE_PAIR, .rd = A0, .rs1 = A1}},
     PLAIN("cm.jt", NULL, ACTION_JALR), {"cm.jalt", NULL, {ACTION_JALR, .rd = RA}},
 
     INERT("fence"), INERT("fence.i"), INERT("fence.tso"), INERT("pause"), INERT("wfi"),

@@ -5,58 +5,58 @@
 #include <capstone/capstone.h>
 #include <stdio.h>
 
-// Capstone 4 knows few instructions beyond those that compilers used in 2014. Where it fails, the first of
-// these that fits spells the instruction, or one that has the same effect. In `bits`, a dot is any digit; in
-// `operands`, a letter stands for a digit of the instruction, from `a` for the first.
-// clang-format off
+// Capstone 4 lacks many instructions. Where it fails, the first of these rows that fits spells the
+// instruction, or one that has the same effect. `bits` lists openings in hexadecimal, in which a dot is any
+// digit. In `operands`, a letter stands for a digit of the instruction, from `a` for the first.
 static const struct {
-  const char *bits, *mnemonic, *operands;
+  const char *mnemonic, *operands, *bits;
 } stand_ins[] = {
-    {"05", "balr", "c,d"}, {"06", "bctr", "c,d"}, {"0a", "svc", "c*16+d"},
-    {"45", "bal", "c,0(d,e)"}, {"46", "bct", "c,0(d,e)"}, {"47", "bc", "c,0(d,e)"}, {"4d", "bas", "c,0(d,e)"},
-    {"84", "brxh", "c,d,0"}, {"85", "brxle", "c,d,0"}, {"86", "bxh", "c,d,0(e)"}, {"87", "bxle", "c,d,0(e)"},
-    {"90", "stm", "c,d,0(e)"}, {"98", "lm", "c,d,0(e)"},
-    {"b946", "bctgr", "g,h"}, {"c6.0", "exrl", "c,0"}, {"cc.6", "brcth", "c,0"},
-    {"e3........46", "bctg", "c,0(d,e)"}, {"e3........47", "bic", "c,0(d,e)"},
-    {"eb........44", "bxhg", "c,d,0(e)"}, {"eb........45", "bxleg", "c,d,0(e)"},
-    {"eb........96", "lmh", "c,d,0(e)"}, {"eb........98", "lmy", "c,d,0(e)"},
-    {"ec........44", "brxhg", "c,d,0"}, {"ec........45", "brxlg", "c,d,0"},
-    {"ec........6.", "cgrj", "c,d,i,0"}, {"ec........76", "crj", "c,d,i,0"}, {"ec........77", "crj", "c,d,i,0"},
-    {"ec........7c", "cij", "c,0,d,0"}, {"ec........7d", "cij", "c,0,d,0"},
-    {"ec........7e", "cij", "c,0,d,0"}, {"ec........7f", "cij", "c,0,d,0"},
-    {"ec........d9", "aghik", "c,d,-e*4096"}, {"ec........db", "aghik", "c,d,-e*4096"},
-    {"b9e8", "agrk", "g,h,e"}, {"b9ea", "agrk", "g,h,e"}, {"b9e9", "sgrk", "g,h,e"}, {"b9eb", "sgrk", "g,h,e"},
-    {"0c", "bassm", "c,d"}, {"eb........90", "stmy", "c,d,0(e)"},
-    {"ec........e.", "cgrb", "c,d,i,0(e)"},
-    {"ec........f6", "crb", "c,d,i,0(e)"}, {"ec........f7", "crb", "c,d,i,0(e)"},
-    {"ec........f.", "cib", "c,0,d,0(e)"},
+    {"balr", "c,d", "05 0c"},
+    {"bal", "c,0(d,e)", "45 4d"},
+    {"bc", "c,0(d,e)", "47 e3........47"},
+    {"bctr", "c,d", "06"},
+    {"bctgr", "g,h", "b946"},
+    {"bct", "c,0(d,e)", "46 e3........46"},
+    {"bxh", "c,d,0(e)", "86 87 eb........44 eb........45"},
+    {"brct", "c,0", "84 85 cc.6 ec........44 ec........45"},
+    {"cgrj", "c,d,i,0", "ec........6."},
+    {"crj", "c,d,i,0", "ec........76 ec........77"},
+    {"cij", "c,0,d,0", "ec........7c ec........7d ec........7e ec........7f"},
+    {"cgrb", "c,d,i,0(e)", "ec........e."},
+    {"crb", "c,d,i,0(e)", "ec........f6 ec........f7"},
+    {"cib", "c,0,d,0(e)", "ec........f."},
+    {"svc", "c*16+d", "0a"},
+    {"exrl", "c,0", "c6.0"},
+    {"stm", "c,d,0(e)", "90 eb........90"},
+    {"lm", "c,d,0(e)", "98 eb........96 eb........98"},
+    {"aghik", "c,d,-e*4096", "ec........d9 ec........db"},
+    {"agrk", "g,h,e", "b9e8 b9ea"},
+    {"sgrk", "g,h,e", "b9e9 b9eb"},
 
-    {"e3........2.", "c", ""}, {"e3........3f", "c", ""}, {"e3........8e", "c", ""},
-    {"e3........49", "c", ""}, {"e3........4d", "c", ""}, {"ec........7.", "c", ""},
-    {"b960", "c", ""}, {"b961", "c", ""}, {"b972", "c", ""}, {"b973", "c", ""},
-    {"b9cd", "c", ""}, {"b9cf", "c", ""}, {"b9dd", "c", ""}, {"b9df", "c", ""},
-    {"b96", "l", "g"}, {"b97", "l", "g"}, {"b9c", "l", "g"}, {"b9d", "l", "g"}, {"b9e", "l", "g"}, {"b9f", "l", "g"},
-    {"b917", "l", "g"}, {"bf", "l", "c"}, {"8b", "l", "c"}, {"e3", "l", "c"}, {"ec", "l", "c"},
-    {"eb........0b", "l", "c"}, {"eb........80", "l", "c"}, {"eb........81", "l", "c"},
-    {"eb........dd", "l", "c"}, {"eb........e0", "l", "c"},
-    {"e7........21", "l", "c"}, {"e7........27", "l", "c"},
-    {"b39c", "l", "g"}, {"b39d", "l", "g"}, {"b39e", "l", "g"}, {"b398", "l", "g"}, {"b399", "l", "g"},
-    {"b39a", "l", "g"}, {"b3a8", "l", "g"}, {"b3a9", "l", "g"}, {"b3aa", "l", "g"}, {"b3ac", "l", "g"},
-    {"b3ad", "l", "g"}, {"b3ae", "l", "g"},
-    {"1c", "mr", "c"}, {"1d", "mr", "c"}, {"5c", "mr", "c"}, {"5d", "mr", "c"}, {"bb", "mr", "c"},
-    {"8c", "mr", "c"}, {"8d", "mr", "c"}, {"8e", "mr", "c"}, {"eb........3e", "mr", "c"},
-    {"0e", "mvcl", "c,d"}, {"0f", "mvcl", "c,d"}, {"a8", "mvcl", "c,d"}, {"a9", "mvcl", "c,d"},
-    {"44", "c", ""}, {"b2", "c", ""}, {"b3", "c", ""}, {"bd", "c", ""}, {"be", "c", ""}, {"d", "c", ""},
-    {"e5", "c", ""}, {"e6", "c", ""}, {"e7", "c", ""}, {"eb", "c", ""}, {"ed", "c", ""},
+    // Of the rest it only matters what they write. `c` writes nothing, `l` one register and `mr` a pair.
+    {"l", "c", "e3........2a"},
+    {"c", "", "e3........2. e3........3f e3........49 e3........4d e3........8e ec........7."},
+    {"c", "", "b960 b961 b972 b973 b9cd b9cf b9dd b9df"},
+    {"l", "c", "8b bf e3 ec e7........21 e7........27"},
+    {"l", "c", "eb........0b eb........80 eb........81 eb........dd eb........e0"},
+    {"l", "g", "b917 b96 b97 b9c b9d b9e b9f b398 b399 b39a b39c b39d b39e b3a8 b3a9 b3aa b3ac b3ad b3ae"},
+    {"mr", "c", "1c 1d 5c 5d 8c 8d 8e bb eb........3e"},
+    {"mvcl", "c,d", "0e 0f a8 a9"},
+    {"c", "", "44 b2 b3 bd be d e5 e6 e7 eb ed"},
 };
-// clang-format on
 
 static unsigned digit_at(uint64_t word, size_t index) { return word >> (44 - 4 * index) & 15; }
 
 static bool fits(uint64_t word, const char *bits) {
-  for (size_t i = 0; bits[i]; i++)
-    if (bits[i] != '.' && bits[i] != "0123456789abcdef"[digit_at(word, i)]) return false;
-  return true;
+  for (Text rest = text_of(bits); rest.length;) {
+    Text opening = text_take_word(&rest);
+    size_t i = 0;
+    while (i < opening.length &&
+           (opening.start[i] == '.' || opening.start[i] == "0123456789abcdef"[digit_at(word, i)]))
+      i++;
+    if (i == opening.length) return true;
+  }
+  return false;
 }
 
 enum { SPELLING_ROOM = 32 };

@@ -37,7 +37,7 @@ static const char *find_pair(Text field) {
 // The common grammar would add the 8 of `0(8,%r1)` to the displacement, so such a pair is read in parts.
 S390xAddress s390x_address(const S390xStatement *statement, size_t index, bool has_index) {
   Text rest = statement->arguments, field = {0};
-  for (size_t i = 0; i <= index; i++) field = text_take_field(&rest);
+  for (size_t i = 0; i <= index && i < statement->operands.count; i++) field = text_take_field(&rest);
   const Operand *whole = s390x_operand(statement, index);
   const char *pair = find_pair(field);
   S390xAddress address = {NO_REGISTER, NO_REGISTER, operand_is_absolute(whole),

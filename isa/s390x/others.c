@@ -1,8 +1,6 @@
 // Which registers the rest of s390x's instructions write. The names are regular enough to go by patterns.
 #include "isa/s390x/s390x.h"
 
-#include <fnmatch.h>
-
 typedef enum {
   NOTHING,
   GENERAL,      // the first operand
@@ -14,43 +12,56 @@ typedef enum {
   VECTOR_RANGE,
 } Writes;
 
-// The first pattern that matches decides; each opens with a letter. With none, it is GENERAL.
+#define PATTERNS(...)                                                                                        \
+  (const char *const[]) { __VA_ARGS__, NULL }
+
+// The first pattern that matches decides. With none, it is GENERAL.
+// clang-format off
 static const struct {
   Writes writes;
-  const char *patterns;
+  const char *const *patterns;
 } rules[] = {
-    {GENERAL_PAIR,
-     "d dr dl dlr dlg dlgr dsg* m mr mfy mg mgrk ml mlr mlg mlgr flogr sld[al] srd[al] lpq lpd lpdg "
-     "cds cds[gy] c[su]xtr"},
-    {TWO_PAIRS, "mvcl* clcl* cmpsc cu[1-4]* cuse cutfu cuutf cksm km* k[il]md kdsa prno ppno dfltcc sortl"},
-    {TWO_GENERALS, "mvst clst srst srstu epsw tre tro[ot] trt[ote]"},
-    {GENERAL, "cs csy csg cvb* c[fg][dex]r c[fg][dex][bt]r* cl[fg][dex][bt]r c[su]dtr vlgv* vcvb* tb"},
-    {FLOAT_PAIR, "cx[fglsu]* cx[pz]t ax* dx* mx* sx* fix* l[cnpt]x* lx[der]* lzxr "
-                 "sqx* iextr qaxtr rrxtr s[lr]xt my myr may mayr"},
-    {FLOAT, "c[de][fgl]* cd[su]tr cd[pz]t cpsdr th[de]* tb[de]*"},
-    {VECTOR_RANGE, "vlm"},
-    {NOTHING, "vst vst[eblm]* vstrl* vsce* vtm vtp vec vec[bhfgl]* vcp wf[ck] wf[ck][dsx]b"},
-    {NOTHING, "c* t* k* st* ntstg srnm* ex pfd* bpp bprp ppa sfpc sfasr spm sar lam* lctl* niai lgsc diag"},
-    {NOTHING, "mv* ni niy nc oi oiy oc xi xiy asi alsi"},
-    {FLOAT,
-     "v* w* a[de]* d[de]* m[de]* sd* se se[br]* a[uw]* s[uw] s[uw]r fi* h[de]r l[cnpt][de]* l[de]* lz[de]r "
-     "m[as][de]* may* my* sq* di[de]br iedtr qadtr rrdtr s[lr]dt"},
+    {GENERAL_PAIR, PATTERNS("d", "dr", "dl", "dlr", "dlg", "dlgr", "dsg*", "m", "mr", "mfy", "mg", "mgrk",
+        "ml", "mlr", "mlg", "mlgr", "flogr", "sld[al]", "srd[al]", "lpq", "lpd", "lpdg", "cds", "cds[gy]",
+        "c[su]xtr")},
+    {TWO_PAIRS, PATTERNS("mvcl*", "clcl*", "cmpsc", "cu[124]*", "cuse", "cutfu", "cuutf", "cksm", "km*",
+        "k[il]md", "kdsa", "prno", "ppno", "dfltcc", "sortl")},
+    {TWO_GENERALS, PATTERNS("mvst", "clst", "srst", "srstu", "epsw", "tre", "tro[ot]", "trt[ote]")},
+    {GENERAL, PATTERNS("cs", "csy", "csg", "cvb*", "c[fg][dex]r", "c[fg][dex][bt]r*", "cl[fg][dex][bt]r",
+        "c[su]dtr", "vlgv*", "vcvb*", "tb")},
+    {FLOAT_PAIR, PATTERNS("cx[fglsu]*", "cx[pz]t", "ax*", "dx*", "mx*", "sx*", "fix*", "l[cnpt]x*",
+        "lx[der]*", "lzxr", "sqx*", "iextr", "qaxtr", "rrxtr", "s[lr]xt", "my", "myr", "may", "mayr")},
+    {FLOAT, PATTERNS("c[de][fgl]*", "cd[su]tr", "cd[pz]t", "cpsdr", "th[de]*", "tb[de]*")},
+    {VECTOR_RANGE, PATTERNS("vlm")},
+    {NOTHING, PATTERNS("vst", "vst[eblm]*", "vstrl*", "vsce*", "vtm", "vtp", "vec", "vec[bhfgl]*", "vcp",
+        "wf[ck]", "wf[ck][dsx]b")},
+    {NOTHING, PATTERNS("c*", "t*", "k*", "st*", "ntstg", "srnm*", "ex", "pfd*", "bpp", "bprp", "ppa", "sfpc",
+        "sfasr", "spm", "sar", "lam*", "lctl*", "niai", "lgsc", "diag")},
+    {NOTHING, PATTERNS("mv*", "ni", "niy", "nc", "oi", "oiy", "oc", "xi", "xiy", "asi", "alsi")},
+    {FLOAT, PATTERNS("v*", "w*", "a[de]*", "d[de]*", "m[de]*", "sd*", "se", "se[br]*", "a[uw]*", "s[uw]",
+        "s[uw]r", "fi*", "h[de]r", "l[cnpt][de]*", "l[de]*", "lz[de]r", "m[as][de]*", "may*", "my*", "sq*",
+        "di[de]br", "iedtr", "qadtr", "rrdtr", "s[lr]dt")},
 };
+// clang-format on
 
-static bool matches_any(Text name, const char *patterns) {
-  for (const char *start = patterns, *end = NULL; *start; start = end + (*end != 0)) {
-    end = strchrnul(start, ' ');
-    if (*start != name.start[0]) continue;
-    char pattern[24] = {0};
-    memcpy(pattern, start, (size_t)(end - start));
-    if (fnmatch(pattern, name.start, 0) == 0) return true;
+// A pattern has sets in brackets and perhaps a last `*`. fnmatch() is too slow for this.
+static bool matches(const char *name, const char *pattern) {
+  for (; *pattern != '*'; pattern++, name++) {
+    if (*pattern == '[') {
+      const char *end = strchr(pattern, ']');
+      if (!*name || !memchr(pattern + 1, *name, (size_t)(end - pattern - 1))) return false;
+      pattern = end;
+    } else if (*pattern != *name || !*name) {
+      return *pattern == *name;
+    }
   }
-  return false;
+  return true;
 }
 
-static Writes classify(Text name) {
+static Writes classify(const char *name) {
   for (size_t i = 0; i < COUNT_OF(rules); i++)
-    if (matches_any(name, rules[i].patterns)) return rules[i].writes;
+    for (const char *const *pattern = rules[i].patterns; *pattern; pattern++)
+      if (**pattern == *name && matches(name, *pattern)) return rules[i].writes;
   return GENERAL;
 }
 
@@ -80,7 +91,7 @@ void s390x_read_other(Text name, const S390xStatement *statement) {
     statement->description->operation.clobbers |= written_at(statement, 2, R0, 0) & S390X_SCRATCH;
     return;
   }
-  statement->description->operation.clobbers |= written_by(classify(name), statement);
+  statement->description->operation.clobbers |= written_by(classify(name.start), statement);
   const Operand *first = s390x_operand(statement, 0);
   if (!first->base.size && (first->symbol || (first->flags & OPERAND_MALFORMED)))
     statement->description->origin = ODD;

@@ -33,7 +33,8 @@ typedef struct {
   {prefix "e" suffix, (detail) | 8}, {prefix "z" suffix, (detail) | 8}, {prefix "nlh" suffix, (detail) | 9}, \
   {prefix "he" suffix, (detail) | 10}, {prefix "nl" suffix, (detail) | 11},                                  \
   {prefix "nm" suffix, (detail) | 11}, {prefix "le" suffix, (detail) | 12},                                  \
-  {prefix "nh" suffix, (detail) | 13}, {prefix "np" suffix, (detail) | 13}, {prefix "no" suffix, (detail) | 14}
+  {prefix "nh" suffix, (detail) | 13}, {prefix "np" suffix, (detail) | 13},                                  \
+  {prefix "no" suffix, (detail) | 14}
 #define COMPARISONS(prefix)                                                                                  \
   {prefix "j", COMPARES}, CONDITIONS(prefix "j", "", COMPARES),                                              \
   {prefix "b", COMPARES | THROUGH_ADDRESS}, CONDITIONS(prefix "b", "", COMPARES | THROUGH_ADDRESS)
@@ -48,7 +49,8 @@ static const Transfer transfers[] = {
     CONDITIONS("b", "r", THROUGH_REGISTER),
     {"b", THROUGH_ADDRESS | ALWAYS}, {"nop", NEVER}, {"bc", THROUGH_ADDRESS | MASK_FIRST},
     CONDITIONS("b", "", THROUGH_ADDRESS),
-    {"bi", ALWAYS | THROUGH_ADDRESS}, {"bic", MASK_FIRST | THROUGH_ADDRESS}, CONDITIONS("bi", "", THROUGH_ADDRESS),
+    {"bi", ALWAYS | THROUGH_ADDRESS}, {"bic", MASK_FIRST | THROUGH_ADDRESS},
+    CONDITIONS("bi", "", THROUGH_ADDRESS),
     COMPARISONS("cr"), COMPARISONS("cgr"), COMPARISONS("clr"), COMPARISONS("clgr"),
     COMPARISONS("ci"), COMPARISONS("cgi"), COMPARISONS("cli"), COMPARISONS("clgi"),
     LOOP("brct", 0), LOOP("brctg", 0), LOOP("brcth", 0), LOOP("jct", 0), LOOP("jctg", 0),
@@ -58,7 +60,8 @@ static const Transfer transfers[] = {
     LOOP("bct", THROUGH_ADDRESS), LOOP("bctg", THROUGH_ADDRESS), LOOP("bxh", THROUGH_ADDRESS),
     LOOP("bxhg", THROUGH_ADDRESS), LOOP("bxle", THROUGH_ADDRESS), LOOP("bxleg", THROUGH_ADDRESS),
     {"bras", LINKS}, {"brasl", LINKS}, {"jas", LINKS}, {"jasl", LINKS},
-    {"basr", LINKS | THROUGH_REGISTER}, {"balr", LINKS | THROUGH_REGISTER}, {"bassm", LINKS | THROUGH_REGISTER},
+    {"basr", LINKS | THROUGH_REGISTER}, {"balr", LINKS | THROUGH_REGISTER},
+    {"bassm", LINKS | THROUGH_REGISTER},
     {"bas", LINKS | THROUGH_ADDRESS}, {"bal", LINKS | THROUGH_ADDRESS},
 };
 // clang-format on
