@@ -50,6 +50,11 @@ class RiscvTest(CompiledCase):
         callers = frozenset(name for name in program.judged if not name.startswith("OUTLINED"))
         self.assert_exact(step(replace(program, judged=callers)))
 
+    def test_shadow_call_stack(self):
+        text = self.compile(PROGRAMS / "frames.c", "-O2", "-fsanitize=shadow-call-stack", compiler="clang")
+        self.assertIn("ld\tra, -8(gp)", text)
+        self.assertNotIn(".cfi_undefined", self.filtered(strip_unwind(text), assembler="clang"))
+
     def test_single_precision_saves(self):
         flags = ("-march=rv64gc", "-mabi=lp64f")
         text = strip_unwind(self.compile(SINGLE_FLOATS, "-O2", *flags, compiler="clang"))

@@ -3,6 +3,7 @@
 // is just past it.
 #include "isa/computed_jump.h"
 #include "isa/mips/mips.h"
+#include "isa/neighbours.h"
 
 static const Operation nothing = {.via = NO_REGISTER};
 static const Operation link_only = {.via = NO_REGISTER, .clobbers = REGISTER_BIT(RA)};
@@ -90,22 +91,17 @@ static void refine_call(InstructionList *list, size_t index) {
   replace(list, call, &description);
 }
 
-static bool sets(const Instruction *instruction, uint8_t reg, uint8_t base, int32_t offset) {
-  const Effect *effect = instruction->operation->effects;
-  return instruction->operation->effect_count == 1 && effect->kind == EFFECT_SET && effect->reg == reg &&
-         effect->base == base && effect->offset + effect->operand_scale * instruction->operand == offset;
-}
-
 // The profiler's `_mcount` is called with the return address in $at and two more words of stack. It puts back
 // the one and pops the other.
 static void refine_profiler_call(InstructionList *list, size_t index) {
   enum { LOOK_BACK = 6 };
   Instruction *call = &list->items[index];
-  bool has_copy = false, has_room = is_delayed(call) && has_slot(list, index) && sets(call + 1, SP, SP, -8);
+  bool has_copy = false, has_room = is_delayed(call) && has_slot(list, index) &&
+                                    instruction_does_only(call + 1, EFFECT_SET, SP, SP, -8);
   for (size_t i = index;
        i-- && index - i <= LOOK_BACK && list->items[i].operation->flow == FLOW_NEXT && !has_copy;) {
-    has_copy = sets(&list->items[i], AT, RA, 0);
-    has_room |= sets(&list->items[i], SP, SP, -8);
+    has_copy = instruction_does_only(&list->items[i], EFFECT_SET, AT, RA, 0);
+    has_room |= instruction_does_only(&list->items[i], EFFECT_SET, SP, SP, -8);
   }
   if (!has_copy || !has_room) return;
   Description description;

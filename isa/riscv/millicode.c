@@ -118,7 +118,7 @@ static void refine_side_return(InstructionList *list) {
   list->convention = &side_convention;
 }
 
-void riscv_refine(InstructionList *list) {
+void riscv_refine_millicode(InstructionList *list) {
   refine_save_and_restores(list);
   refine_side_return(list);
 }

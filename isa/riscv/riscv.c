@@ -10,6 +10,7 @@
 //   actions.c says what those do.
 #include "isa/riscv/riscv.h"
 
+#include "isa/neighbours.h"
 #include "isa/numbering.h"
 #include "isa/word_decoder.h"
 #include "support/table.h"
@@ -68,6 +69,17 @@ static bool directive(Text name, Text arguments, Mode *mode) {
   return false;
 }
 
+// An epilogue that has restored ra may pop the same value again from a shadow call stack, through gp.
+static void refine(InstructionList *list) {
+  static const Operation nothing = {.via = NO_REGISTER};
+  int32_t step = -list->target->isa->word_size;
+  for (size_t i = 1; i < list->count; i++)
+    if (instruction_does_only(&list->items[i], EFFECT_SET, GP, GP, step) &&
+        instruction_does_only(&list->items[i - 1], EFFECT_LOAD, RA, GP, step))
+      list->items[i - 1].operation = &nothing;
+  riscv_refine_millicode(list);
+}
+
 #define RISCV_ISA(isa_name, bytes)                                                                           \
   {                                                                                                          \
     .name = (isa_name), .word_size = (bytes), .register_count = 64, .code_alignment = 2,                     \
@@ -75,7 +87,7 @@ static bool directive(Text name, Text arguments, Mode *mode) {
     .dwarf_numbers = dwarf_numbers_in_order, .dwarf_scale_register = DWARF_VLENB,                            \
     .conventions = conventions, .telltales = telltales, .configure = configure,                              \
     .classify_name = classify_name, .describe = riscv_describe, .directive = directive,                      \
-    .decode = riscv_decode, .free_cache = word_cache_free, .refine = riscv_refine,                           \
+    .decode = riscv_decode, .free_cache = word_cache_free, .refine = refine,                                 \
   }
 
 const Isa isa_riscv64 = RISCV_ISA("riscv64", 8);

@@ -86,6 +86,6 @@ void riscv_describe(const Target *target, OperandParser *parser, Text mnemonic, 
                     Description *description);
 bool riscv_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *mode,
                   Instruction *instruction);
-void riscv_refine(InstructionList *list);
+void riscv_refine_millicode(InstructionList *list);
 
 #endif

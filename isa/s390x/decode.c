@@ -140,6 +140,10 @@ static Variable variable_of(uint64_t word) {
 }
 
 static const Operation *translate(Decoder *decoder, uint64_t word, size_t size, bool takes_amount) {
+  // Opcode 0 will never be an instruction, so it serves as a trap.
+  static const Operation illegal = {
+      .flow = FLOW_TRAP, .via = NO_REGISTER, .flags = OPERATION_PADDING | OPERATION_IMPLAUSIBLE};
+  if (word >> 40 == 0) return &illegal;
   uint64_t bytes = __builtin_bswap64(word << 16);
   char room[SPELLING_ROOM];
   Description description;
@@ -161,7 +165,7 @@ bool s390x_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode
   (void)mode;
   static const uint8_t sizes[] = {2, 4, 4, 6};
   size_t size = sizes[bytes[0] >> 6];
-  if (available < size || bytes[0] == 0) return false;
+  if (available < size) return false;
   uint64_t word = word_read(bytes, size, true) << (48 - 8 * size);
   Variable variable = variable_of(word);
   // `j .+2` is a trap, so that distance stays.
