@@ -94,7 +94,7 @@ void function_process(Worker *worker, const Function *function, const Arrival *a
                        {(uint32_t)splicer->edits.count, 0},
                        {(uint32_t)splicer->warnings.count, 0},
                        .revisits = result->revisits,
-                       .sources = result->sources};
+                       .notices = result->notices};
     do_task(worker, &procedure, result, habits.switches_frames);
     splicer_flush(splicer);
     result->edits.end = (uint32_t)splicer->edits.count;

@@ -49,14 +49,22 @@ static uint32_t receiver_of(const Job *job, const Arrival *arrival) {
   return (uint32_t)((function->parent ? function->parent : function) - job->program->functions.items);
 }
 
-static void notify(Job *job, Indexes *queue, uint32_t source, const Arrival *departures) {
+typedef VECTOR(uint32_t) Indexes;
+
+static void enqueue_receivers(Job *job, Indexes *queue, const Arrival *departures) {
   for (const Arrival *departure = departures; departure; departure = departure->next) {
-    uint32_t index = receiver_of(job, departure);
-    Result *receiver = &job->results[index];
-    if (!receiver->sources.count || VECTOR_LAST(receiver->sources) != source)
-      VECTOR_PUSH(receiver->sources, source);
-    if (!receiver->queued && receiver->revisits < MAX_REVISITS)
-      VECTOR_PUSH(*queue, index), receiver->queued = true;
+    Result *receiver = &job->results[receiver_of(job, departure)];
+    if (receiver->queued || receiver->revisits == MAX_REVISITS) continue;
+    VECTOR_PUSH(*queue, receiver_of(job, departure));
+    receiver->queued = true;
+  }
+}
+
+static void post_departures(Job *job, uint32_t source) {
+  const Result *result = &job->results[source];
+  for (const Arrival *departure = result->departures; departure; departure = departure->next) {
+    Notices *notices = &job->results[receiver_of(job, departure)].notices;
+    VECTOR_PUSH(*notices, (Notice){departure, source, result->revisits});
   }
 }
 
@@ -67,20 +75,17 @@ static bool are_alike(const Arrival *left, const Arrival *right) {
 }
 
 // Many functions bring the same frame to one stub.
-static const Arrival *gather_arrivals(Job *job, uint32_t index) {
+static const Arrival *gather_arrivals(Job *job, const Result *receiver) {
   enum { COMPARED = 8 };
   const Arrival *arrivals = NULL;
-  VECTOR_EACH (source, job->results[index].sources) {
-    for (const Arrival *departure = job->results[*source].departures; departure;
-         departure = departure->next) {
-      if (receiver_of(job, departure) != index) continue;
-      const Arrival *twin = arrivals;
-      for (int i = 0; twin && !are_alike(twin, departure); i++) twin = i < COMPARED ? twin->next : NULL;
-      if (twin) continue;
-      Arrival *copy = arena_copy(&job->workers[0].arena, departure, sizeof *copy);
-      copy->next = arrivals;
-      arrivals = copy;
-    }
+  VECTOR_EACH (notice, receiver->notices) {
+    if (notice->revisits != job->results[notice->source].revisits) continue;
+    const Arrival *twin = arrivals;
+    for (int i = 0; twin && !are_alike(twin, notice->arrival); i++) twin = i < COMPARED ? twin->next : NULL;
+    if (twin) continue;
+    Arrival *copy = arena_copy(&job->workers[0].arena, notice->arrival, sizeof *copy);
+    copy->next = arrivals;
+    arrivals = copy;
   }
   return arrivals;
 }
@@ -93,18 +98,21 @@ static bool have_changed(const Arrival *old, const Arrival *new) {
 // Each function was first taken by itself. Those that others enter with a frame are now done again.
 static void follow_departures(Job *job) {
   Indexes queue = {0};
-  for (uint32_t i = 0; i < job->program->functions.count; i++)
-    notify(job, &queue, i, job->results[i].departures);
+  for (uint32_t i = 0; i < job->program->functions.count; i++) {
+    post_departures(job, i);
+    enqueue_receivers(job, &queue, job->results[i].departures);
+  }
   for (size_t next = 0; next < queue.count; next++) {
     uint32_t index = queue.items[next];
     Result *result = &job->results[index];
     const Arrival *old = result->departures;
     result->queued = false;
     result->revisits++;
-    function_process(&job->workers[0], &job->program->functions.items[index], gather_arrivals(job, index));
+    function_process(&job->workers[0], &job->program->functions.items[index], gather_arrivals(job, result));
+    post_departures(job, index);
     if (!have_changed(old, result->departures)) continue;
-    notify(job, &queue, index, old);
-    notify(job, &queue, index, result->departures);
+    enqueue_receivers(job, &queue, old);
+    enqueue_receivers(job, &queue, result->departures);
   }
   VECTOR_FREE(queue);
 }
@@ -174,6 +182,6 @@ void job_free(Job *job) {
     arena_free(&job->workers[i].arena);
   }
   for (size_t i = 0; job->results && i < job->program->functions.count; i++)
-    VECTOR_FREE(job->results[i].sources);
+    VECTOR_FREE(job->results[i].notices);
   free(job->results);
 }

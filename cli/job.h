@@ -29,7 +29,14 @@ typedef struct {
   uint32_t first, end;
 } Range;
 
-typedef VECTOR(uint32_t) Indexes;
+// A departure, as its receiver knows it. It lapses when its function is done again.
+typedef struct {
+  const Arrival *arrival;
+  uint32_t source;
+  uint8_t revisits;
+} Notice;
+
+typedef VECTOR(Notice) Notices;
 
 typedef struct {
   const Worker *worker;
@@ -39,7 +46,7 @@ typedef struct {
   bool queued;
   uint32_t instruction_count, declined_count;
   const Arrival *departures;
-  Indexes sources; // the functions that have departures to this one
+  Notices notices;
 } Result;
 
 enum { MAX_WORKERS = 4 };

@@ -1,7 +1,8 @@
 #include "frame/solver.h"
 
-// Second thoughts restart a function. They may cost this much, so that time stays linear.
-enum { PATIENCE_FACTOR = 100, LEAST_PATIENCE = 1000000 };
+// Second thoughts restart a function. They may cost this much, so that time stays linear; a function
+// that needs more is declined.
+enum { PATIENCE_FACTOR = 200, LEAST_PATIENCE = 10000000 };
 
 Analysis *analysis_create(const Program *program) {
   Analysis *analysis = memory_zeroed(sizeof *analysis);
@@ -58,7 +59,8 @@ static void solve(Analysis *analysis) {
     analysis->ignores_alignment = false;
     memset((void *)analysis->rows, 0, analysis->count * sizeof(Row *));
     graph_build(analysis);
-    entry_seed(analysis, doubts_entry);
+    if (analysis->patience < 0) entry_abandon_all(analysis, DECLINE_CONFLICT);
+    else entry_seed(analysis, doubts_entry);
     solve_flow(analysis);
     if (analysis->is_overdrawn && !analysis->has_clean_return && !doubts_entry && !entry_is_claimed(analysis))
       analysis->must_restart = doubts_entry = true;

@@ -130,9 +130,7 @@ void candidates_gather(Analysis *analysis, int32_t index, Candidate *room, size_
   bool is_named = !index || (analysis->instructions[block->first].flags & INSTRUCTION_NAMED &&
                              listing_part_of(&analysis->listing, block->first)->first != block->first);
   add(analysis, room, count, is_named ? SOURCE_NAMED_ENTRY : SOURCE_ENTRY, &state);
-  for (const Arrival *arrival = block->has_arrival ? analysis->arrivals : NULL; arrival;
-       arrival = arrival->next) {
-    if (graph_arrival_index(analysis, arrival) != (int32_t)block->first) continue;
+  for (const Arrival *arrival = block->arrivals; arrival; arrival = arrival->next) {
     state_unpack(&state, arrival->state);
     add(analysis, room, count, arrival->is_sure || index ? SOURCE_ARRIVAL : SOURCE_CALL, &state);
   }

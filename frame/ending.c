@@ -32,8 +32,7 @@ static void check_return(Analysis *analysis, Block *block, State *state, Outcome
   if (!stack_excess(analysis, outcome->taken, &excess)) {
     analysis->is_overdrawn |= outcome->taken->trouble == DECLINE_NO_CALLER;
     recover_from_return(analysis, block, state, outcome);
-  } else if (analysis->patience < 0 ||
-             !blame_call(analysis, state->last_call, NO_INSTRUCTION, -excess, block->end)) {
+  } else if (!blame_call(analysis, state->last_call, NO_INSTRUCTION, -excess, block->end)) {
     analysis->is_overdrawn |= excess > 0;
   }
 }
@@ -53,7 +52,7 @@ static int64_t shortfall_at_jump(const Analysis *analysis, const Block *block, c
 }
 
 static void check_jump(Analysis *analysis, const Block *block, const Outcome *outcome) {
-  if (!analysis->machine.convention->callees_may_pop || analysis->patience < 0) return;
+  if (!analysis->machine.convention->callees_may_pop) return;
   int64_t shortfall = shortfall_at_jump(analysis, block, outcome);
   if (shortfall > 0) blame_call(analysis, outcome->taken->last_call, NO_INSTRUCTION, shortfall, block->end);
 }

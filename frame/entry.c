@@ -23,15 +23,21 @@ static bool is_outermost(Analysis *analysis) {
   return false;
 }
 
+void entry_abandon_all(Analysis *analysis, Decline why) {
+  State state;
+  state_at_entry(&analysis->machine, &state);
+  state.abandoned = true;
+  state.trouble = (uint8_t)why;
+  for (size_t i = 0; i < analysis->blocks.count; i++)
+    if (!analysis->blocks.items[i].is_padding) solve_seed(analysis, (int32_t)i, &state);
+}
+
 void entry_seed(Analysis *analysis, bool doubts_entry) {
   const Block *first = analysis->blocks.items;
   State state;
   state_at_entry(&analysis->machine, &state);
   if (analysis->habits.entry == ENTRY_NO_CALLER) {
-    state.abandoned = true;
-    state.trouble = DECLINE_NO_CALLER;
-    for (size_t i = 0; i < analysis->blocks.count; i++)
-      if (!analysis->blocks.items[i].is_padding) solve_seed(analysis, (int32_t)i, &state);
+    entry_abandon_all(analysis, DECLINE_NO_CALLER);
     return;
   }
   for (size_t i = 1; i < analysis->blocks.count; i++)
@@ -42,7 +48,7 @@ void entry_seed(Analysis *analysis, bool doubts_entry) {
     state.trouble = DECLINE_NO_CALLER;
   } else if (analysis->habits.entry == ENTRY_FRAMED) {
     state_of_linked_frame(&analysis->machine, analysis->habits.standard_frame, &state);
-  } else if (doubts_entry || first->has_arrival) {
+  } else if (doubts_entry || first->arrivals) {
     orphans_seed_entry(analysis, 0);
     return;
   }

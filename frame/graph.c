@@ -11,7 +11,7 @@ bool graph_goes_on(const Analysis *analysis, size_t index) {
          !(instruction->flags & INSTRUCTION_NO_RETURN);
 }
 
-int32_t graph_arrival_index(const Analysis *analysis, const Arrival *arrival) {
+static int32_t arrival_index(const Analysis *analysis, const Arrival *arrival) {
   const Destination *destination = &arrival->destination;
   const Listing *listing = &analysis->listing;
   return listing_index_at(listing,
@@ -54,7 +54,7 @@ static void mark_leaders(Analysis *analysis) {
     else if (operation->flow != FLOW_CALL) mark(analysis, i + 1, LEADER);
   }
   for (const Arrival *arrival = analysis->arrivals; arrival; arrival = arrival->next)
-    mark(analysis, (size_t)graph_arrival_index(analysis, arrival), LEADER);
+    mark(analysis, (size_t)arrival_index(analysis, arrival), LEADER);
 }
 
 static void add_block(Analysis *analysis, size_t first, size_t end) {
@@ -107,8 +107,12 @@ void graph_build(Analysis *analysis) {
     analysis->has_orphans |= is_orphan && !block->is_padding;
   }
   for (const Arrival *arrival = analysis->arrivals; arrival; arrival = arrival->next) {
-    int32_t index = graph_arrival_index(analysis, arrival);
-    if (index != NO_INSTRUCTION) analysis->blocks.items[analysis->block_at[index]].has_arrival = true;
+    int32_t index = arrival_index(analysis, arrival);
+    if (index == NO_INSTRUCTION) continue;
+    Block *block = &analysis->blocks.items[analysis->block_at[index]];
+    Arrival *copy = arena_copy(&analysis->arena, arrival, sizeof *copy);
+    copy->next = block->arrivals;
+    block->arrivals = copy;
   }
 }
 

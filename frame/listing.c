@@ -33,20 +33,26 @@ static const Item *last_item_by(const Section *section, uint32_t first, uint32_t
   return item;
 }
 
+// NULL for a function that is not in the listing.
+static const Part *part_for(const Listing *listing, const Function *function) {
+  const Part *part = function && function->part_number < listing->parts.count
+                         ? &listing->parts.items[function->part_number]
+                         : NULL;
+  return part && part->function == function ? part : NULL;
+}
+
 int32_t listing_position_of(const Listing *listing, const Section *section, uint64_t address) {
-  VECTOR_EACH (part, listing->parts) {
-    if (address < part->start_address || address >= part->end_address || part->function->section != section)
-      continue;
-    const Item *items = section->items.items;
-    uint32_t low =
-        (uint32_t)(last_item_by(section, part->function->first_item, part->function->end_item, address) -
-                   items);
-    uint64_t offset = address - items[low].address;
-    int32_t position = listing_item_position(listing, part, low);
-    if (items[low].kind == ITEM_WORDS) return position + (int32_t)offset;
-    return !offset || (items[low].kind == ITEM_FILL && items[low].size > 0) ? position : NO_POSITION;
-  }
-  return NO_POSITION;
+  const Part *part = listing->parts.items;
+  if (address < part->start_address || address >= part->end_address || part->function->section != section)
+    part = listing->parts.count > 1
+               ? part_for(listing, function_at_address(listing->program, section, address))
+               : NULL;
+  if (!part) return NO_POSITION;
+  const Item *item = last_item_by(section, part->function->first_item, part->function->end_item, address);
+  uint64_t offset = address - item->address;
+  int32_t position = listing_item_position(listing, part, (uint32_t)(item - section->items.items));
+  if (item->kind == ITEM_WORDS) return position + (int32_t)offset;
+  return !offset || (item->kind == ITEM_FILL && item->size > 0) ? position : NO_POSITION;
 }
 
 static bool has_numeric_target(const Instruction *instruction) {
@@ -67,18 +73,19 @@ int32_t listing_target_position(const Listing *listing, const Part *part, const 
   if (!label->section) return NO_POSITION;
   if (instruction->operand)
     return listing_position_of(listing, label->section, address_of(label, instruction->operand));
-  VECTOR_EACH (owner, listing->parts) {
-    const Function *function = owner->function;
-    if (function->section == label->section && label->item >= function->first_item &&
-        label->item < function->end_item)
-      return listing_item_position(listing, owner, label->item);
-  }
-  return NO_POSITION;
+  const Part *owner = listing->parts.items;
+  const Function *first = owner->function;
+  if (first->section != label->section || label->item < first->first_item || label->item >= first->end_item)
+    owner = listing->parts.count > 1
+                ? part_for(listing, function_at_item(listing->program, label->section, label->item))
+                : NULL;
+  return owner ? listing_item_position(listing, owner, label->item) : NO_POSITION;
 }
 
 const Part *listing_part_of(const Listing *listing, size_t index) {
   const Part *part = listing->parts.items;
-  while (index >= part->end) part++;
+  for (size_t count = listing->parts.count; count > 1; count -= count / 2)
+    part += part[count / 2].first <= index ? count / 2 : 0;
   return part;
 }
 

@@ -136,7 +136,7 @@ static void solve_in_passes(Analysis *analysis) {
       const Block *block = &analysis->blocks.items[index];
       if (block->in || block->is_padding) continue;
       // Loops that nothing leads into come last.
-      if (!block->predecessors || block->has_arrival || pass == PASS_COUNT) {
+      if (!block->predecessors || block->arrivals || pass == PASS_COUNT) {
         solve_orphan(analysis, (int32_t)index, pass < PASS_COUNT ? pass : PASS_REST);
         solve_flow(analysis);
       }

@@ -64,7 +64,6 @@ static bool descends_from(const Analysis *analysis, const Block *block, const Bl
 static bool find_culprit(Analysis *analysis, const Block *from, const Block *block, const State *known,
                          const State *state) {
   int64_t depth = 0;
-  if (analysis->patience < 0) return false;
   // A loop's own back edge got its state from the weak edge, and cannot speak against it.
   if (block->provisional != NO_INSTRUCTION && solve_fit(analysis, state, known, &depth) != FIT_SAME &&
       !descends_from(analysis, from, block)) {

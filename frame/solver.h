@@ -19,7 +19,8 @@ typedef struct {
   uint32_t trial;         // the last that visited it
   uint32_t recovered;     // an anchor that its return shows to be CFA + `recovered_offset`, or 0
   int32_t recovered_offset;
-  bool queued, is_padding, is_jumped_forward_to, is_entry, has_arrival;
+  bool queued, is_padding, is_jumped_forward_to, is_entry;
+  const Arrival *arrivals;
   bool is_case; // it took its state from an indirect jump
 } Block;
 
@@ -101,7 +102,6 @@ static inline bool ends_block(const Operation *operation) { return operation->fl
 void graph_build(Analysis *analysis);
 int32_t graph_block_holding(const Analysis *analysis, size_t index);
 bool graph_goes_on(const Analysis *analysis, size_t index);
-int32_t graph_arrival_index(const Analysis *analysis, const Arrival *arrival);
 const Symbol *graph_landing_pad(const Analysis *analysis, size_t index);
 
 // condition.c
@@ -145,6 +145,7 @@ void block_try(Analysis *analysis, Block *block, const State *start, State *stat
 
 // entry.c: with `doubts_entry`, the first block's state is put on trial as an orphan's is.
 void entry_seed(Analysis *analysis, bool doubts_entry);
+void entry_abandon_all(Analysis *analysis, Decline why);
 bool entry_is_claimed(const Analysis *analysis);
 
 // ending.c: `state`, `row` and `outcome` are those at the block's end.

@@ -1,13 +1,13 @@
 // Tests a supposed state against the code: returns, joins with solved blocks, and the ABI's habits.
 #include "frame/solver.h"
 
-enum { ENOUGH_BLOCKS = 6, MOST_BLOCKS = 200 };
+enum { ENOUGH_BLOCKS = 6, MOST_BLOCKS = 200, MOST_CASES = 8 };
 
 typedef struct {
   Analysis *analysis;
   Evidence evidence;
   RegisterSet losses; // those that the supposed state starts with
-  int visited;
+  int visited, cases;
 } Trial;
 
 static void refute(Trial *trial, const State *state, int64_t shortfall) {
@@ -78,7 +78,7 @@ static void explore_first_case(Trial *trial, int32_t jump, const State *state) {
   const Block *end = analysis->blocks.items + analysis->blocks.count;
   const Block *next = &analysis->blocks.items[jump + 1];
   while (next < end && next->is_padding && !next->predecessors) next++;
-  if (next == end || next->predecessors || next->is_entry) return;
+  if (next == end || next->predecessors || next->is_entry || trial->cases++ >= MOST_CASES) return;
   Evidence before = trial->evidence;
   explore(trial, (int32_t)(next - analysis->blocks.items), state, false);
   if (trial->evidence.refuted) trial->evidence = before, trial->evidence.doubts++;

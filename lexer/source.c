@@ -40,13 +40,16 @@ static Text region_of(const Source *source, uint32_t offset, uint32_t *base) {
   return *base ? buffer_text(&source->flat) : (Text){source->text, source->length};
 }
 
-Text source_line(const Source *source, uint32_t offset) {
-  uint32_t base = 0;
-  Text region = region_of(source, offset, &base);
-  const char *place = region.start + (offset - base);
-  const char *start = memrchr(region.start, '\n', offset - base);
-  const char *end = memchr(place, '\n', (size_t)(text_end(region) - place));
-  return text_between(start ? start + 1 : region.start, end ? end : text_end(region));
+Text source_line(Source *source, uint32_t offset) {
+  if (offset < source->line_start || offset >= source->line_end) {
+    uint32_t base = 0;
+    Text region = region_of(source, offset, &base);
+    const char *start = memrchr(region.start, '\n', offset - base);
+    const char *end = memchr(region.start + (offset - base), '\n', region.length - (offset - base));
+    source->line_start = base + (uint32_t)(start ? start + 1 - region.start : 0);
+    source->line_end = base + (uint32_t)((end ? end : text_end(region)) - region.start);
+  }
+  return source_text(source, source->line_start, source->line_end);
 }
 
 Location source_locate(Source *source, uint32_t offset) {
@@ -58,8 +61,7 @@ Location source_locate(Source *source, uint32_t offset) {
   uint32_t lines = newlines_before(checkpoints, region.start, offset - base) -
                    newlines_before(checkpoints, region.start, marker.offset - base);
   // An expansion's columns are not the user's.
-  const char *line = base ? NULL : memrchr(region.start, '\n', offset);
-  uint32_t column = base ? 1 : offset + 1 - (line ? (uint32_t)(line + 1 - region.start) : 0);
+  uint32_t column = base ? 1 : offset + 1 - (uint32_t)(source_line(source, offset).start - region.start);
   return (Location){marker.file, marker.line + lines, column};
 }
 

@@ -48,6 +48,7 @@ typedef struct {
   LineMarkers markers, flat_markers;
   VECTOR(Text) included_files;
   Checkpoints checkpoints, flat_checkpoints;
+  uint32_t line_start, line_end; // the last that was looked for, which may be very long
   bool uses_macro_counter;
   Arena arena;
 } Source;
@@ -72,7 +73,7 @@ void buffer_line_marker(Buffer *buffer, Location location);
 bool read_padded(int descriptor, size_t limit, Buffer *contents);
 
 // The whole line around `offset`.
-Text source_line(const Source *source, uint32_t offset);
+Text source_line(Source *source, uint32_t offset);
 
 void source_free(Source *source);
 

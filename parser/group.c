@@ -156,6 +156,9 @@ static void link_parts(Program *program) {
     part->next_part = parent->next_part;
     parent->next_part = part;
   }
+  VECTOR_EACH (function, program->functions)
+    for (Function *part = function; !function->parent && part->next_part; part = part->next_part)
+      part->next_part->part_number = part->part_number + 1;
 }
 
 void program_group(Program *program, bool (*is_data_label)(Text name)) {

@@ -110,6 +110,7 @@ struct Function {
   uint64_t end_address;              // by a numeric `.size`; else UINT64_MAX
   Function *parent;                  // of a `.cold` part
   Function *next_part;               // the chain of a function's `.cold` parts
+  uint32_t part_number;              // in that chain, from 1
   uint32_t region_start, region_end; // the items of the input's own unwind directives for it, if any
   bool has_own_tables;               // by directives or a hand-written section; a blanket rule does not count
   bool under_blanket;                // `region_start` and `region_end` then span the blanket
