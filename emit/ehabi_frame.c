@@ -87,6 +87,7 @@ static bool cross_to_inner(Prologue *prologue, CfaRule cfa, const Area *inner) {
     prologue->position = cfa.slot;
     return true;
   }
+  if (!inner->count) return false;
   write_register(prologue, "; .movsp ", cfa.base);
   prologue->position = inner->places[0].offset + (int64_t)size_of(inner->places[0].reg);
   return cfa.base != ARM_SP && !registers_have(inner->registers, cfa.base);

@@ -50,17 +50,17 @@ static Value return_address_at(const Machine *machine, const Probe *probe) {
   return value_at(BASE_CONTENT + stack.base - ANCHOR_OF_STACK, stack.offset);
 }
 
-static void start_unknown(const Machine *machine, uint8_t frame_pointer, State *state) {
+static void start_unknown(const Machine *machine, uint8_t frame_pointer, bool has_frame, State *state) {
   state_clear(state);
   state_set(state, machine->convention->stack_pointer, value_at(ANCHOR_OF_STACK, 0));
-  if (frame_pointer != NO_REGISTER) state_set(state, frame_pointer, value_at(ANCHOR_OF_FRAME, 0));
+  if (has_frame) state_set(state, frame_pointer, value_at(ANCHOR_OF_FRAME, 0));
 }
 
 static bool infer_with(Analysis *analysis, int32_t block, uint8_t frame_pointer, State *state) {
   Machine *machine = &analysis->machine;
   const Convention *convention = machine->convention;
   Probe probe = {.analysis = analysis};
-  start_unknown(machine, frame_pointer, state);
+  start_unknown(machine, frame_pointer, true, state);
   REGISTERS_EACH (reg, machine->followed & ~state->known) state_set(state, reg, value_of_entry(reg));
   analysis->trial++;
   machine->probing = true;
@@ -69,7 +69,7 @@ static bool infer_with(Analysis *analysis, int32_t block, uint8_t frame_pointer,
   Value stack = found ? machine_stack_pointer(machine, &probe.at_return) : (Value){0};
   if ((stack.base != ANCHOR_OF_STACK && stack.base != ANCHOR_OF_FRAME) || stack.scaled) return false;
 
-  start_unknown(machine, stack.base == ANCHOR_OF_FRAME ? frame_pointer : NO_REGISTER, state);
+  start_unknown(machine, frame_pointer, stack.base == ANCHOR_OF_FRAME, state);
   REGISTERS_EACH (reg, machine->followed) {
     Value value = reg == convention->return_address ? return_address_at(machine, &probe)
                                                     : state_register(&probe.at_return, reg);

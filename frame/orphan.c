@@ -54,6 +54,7 @@ static void weigh(Analysis *analysis, int32_t block, Verdict *verdict) {
   size_t count = 0;
   candidates_gather(analysis, block, candidates, &count);
   verdict->score = 0;
+  verdict->source = SOURCE_INFERENCE;
   verdict->evidence = (Evidence){0};
   verdict->is_torn = verdict->has_any_rival = false;
   for (size_t i = 0; i < count; i++) {

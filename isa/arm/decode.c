@@ -94,7 +94,8 @@ static void describe_shape(Decoder *decoder, Encoding blank, uint32_t least, Cac
     blank.bits |= least;
     describe_encoding(decoder, blank, &stepped);
     int32_t unit = shape_of(blank).value - origin;
-    for (size_t i = 0; i < description.operation.effect_count && i < stepped.operation.effect_count; i++)
+    for (size_t i = 0; unit && i < description.operation.effect_count && i < stepped.operation.effect_count;
+         i++)
       description.effects[i].operand_scale =
           (int8_t)((stepped.effects[i].offset - description.effects[i].offset) / unit);
   }
