@@ -25,8 +25,10 @@ static bool keeps_convention(const Analysis *analysis) {
     if (!block->in || block->root || row->decline) continue;
     for (size_t i = block->first; i < block->end; i++)
       saves |= analysis->rows[i]->place_count > analysis->entry_row->place_count;
-    returns |=
-        operation_at(analysis, block->end - 1)->flow == FLOW_RETURN && rows_agree(row, analysis->entry_row);
+    // ARM's `pop {r4, pc}` takes the frame down as it returns.
+    const Operation *last = operation_at(analysis, block->end - 1);
+    returns |= last->flow == FLOW_RETURN &&
+               (last->effect_count ? analysis->has_clean_return : rows_agree(row, analysis->entry_row));
   }
   return saves && returns;
 }

@@ -113,7 +113,18 @@ static const char *find_stop(const char *text, char separator) {
   }
 }
 
-const char *data_run_skip(const char *line, char separator, bool private_names) {
+// Whether a data directive's values name a symbol that is not private.
+static bool names_symbol(const char *directive, const char *end) {
+  const char *text = skip_blanks(skip_name(directive));
+  if (is_digit(*text) && find_stop(text, ',') == end && find_stop(text, '+') == end) return false;
+  while (text < end) {
+    if (is_name_character(*text) && !is_digit(*text) && !(text[0] == '.' && text[1] == 'L')) return true;
+    text = is_name_character(*text) ? skip_name(text) : text + 1;
+  }
+  return false;
+}
+
+const char *data_run_skip(const char *line, char separator, bool private_names, bool stops_at_symbols) {
   for (;;) {
     const char *text = *line == '.' ? line : skip_blanks(line);
     if (!is_data_directive(text) && *text != '\n' && !(private_names && defines_private_name(text)))
@@ -122,6 +133,7 @@ const char *data_run_skip(const char *line, char separator, bool private_names) 
     // A string that is not closed goes on in the next line.
     bool is_string = text[1] == 'a' || (text[1] == 's' && text[2] == 't');
     if (*stop != '\n' || (is_string && *text == '.' && stop[-1] != '"')) return line;
+    if (stops_at_symbols && !is_string && names_symbol(text, stop)) return line;
     line = stop + 1;
   }
 }

@@ -16,8 +16,9 @@ typedef struct {
 const char *data_run_convert(Text opening, uint8_t width, bool big_endian, ByteVector *bytes, DataRun *run);
 
 // Passes over lines that only hold data, unread; with `private_names`, over lines that only define a private
-// name too. Returns the start of the first other line.
-const char *data_run_skip(const char *line, char separator, bool private_names);
+// name too; with `stops_at_symbols`, only over data that names no other symbol. Returns the start of the
+// first other line.
+const char *data_run_skip(const char *line, char separator, bool private_names, bool stops_at_symbols);
 
 // A place in a converted run, for splitting it.
 typedef struct {

@@ -120,7 +120,7 @@ void reader_take_line(Input *input, Text line) {
 const char *reader_skip_data(const Reader *reader, const char *line) {
   if (reader->runs < RUNS_SKIP || reader->has_dotted_macro || reader->cpp.defines.count) return line;
   char separator = reader->syntax->comments == COMMENTS_SEMICOLON ? '%' : ';';
-  return data_run_skip(line, separator, reader->runs == RUNS_SKIP_WITH_NAMES);
+  return data_run_skip(line, separator, reader->runs == RUNS_SKIP_WITH_NAMES, reader->reads_mentions);
 }
 
 const char *reader_find_run(Input *input, Text opening, uint8_t width) {

@@ -91,6 +91,7 @@ typedef struct Reader {
 
   // The consumer keeps these true to the current section.
   RunPolicy runs;
+  bool reads_mentions; // data that names a symbol is not skipped
   ByteVector *code_bytes;
 
   Input *input;

@@ -43,8 +43,15 @@ static const char *const no_return_names[] = {
     "_CxxThrowException",
 };
 
+static void resume_section(Builder *builder, Section *section) {
+  builder->recent_code = section;
+  if (section->items.count) VECTOR_PUSH(section->resumptions, (uint32_t)section->items.count);
+  section->is_enclosed |= builder->ehabi_section && builder->ehabi_section != section;
+}
+
 Item *builder_add_item(Builder *builder, ItemKind kind, const Statement *statement, int64_t size) {
   Section *section = builder_section(builder);
+  if (section != builder->recent_code) resume_section(builder, section);
   if (size < 0 || size > LARGEST_KNOWN_SIZE || (uint32_t)section->address > LARGEST_KNOWN_SIZE)
     size = size ? UNKNOWN_SIZE : 0;
   VECTOR_PUSH(section->items, (Item){.kind = (uint8_t)kind,

@@ -38,12 +38,14 @@ typedef struct {
   VECTOR(Symbol *) pending_assignments;
   VECTOR(PendingSize) pending_sizes;
 
-  Section *seh_section;        // of the last `.seh_proc`
-  uint32_t next_label_flags;   // for the next label that is not private
-  size_t untyped_labels;       // in code, that are not private
-  Symbol *coff_definition;     // between `.def` and `.endef`
-  Operand recent_distances[2]; // in an exception table
-  bool after_range_start;      // in `.pdata`
+  Section *seh_section;         // of the last `.seh_proc`
+  const Section *recent_code;   // that of the last item
+  const Section *ehabi_section; // of the `.fnstart` that is open
+  uint32_t next_label_flags;    // for the next label that is not private
+  size_t untyped_labels;        // in code, that are not private
+  Symbol *coff_definition;      // between `.def` and `.endef`
+  Operand recent_distances[2];  // in an exception table
+  bool after_range_start;       // in `.pdata`
   size_t instruction_count, odd_count;
   uint32_t first_odd_offset;
   bool checked_cfi_register;

@@ -31,6 +31,7 @@ void program_free(Program *program) {
   VECTOR_EACH (section, program->sections) {
     VECTOR_FREE((*section)->items);
     VECTOR_FREE((*section)->unwind_operands);
+    VECTOR_FREE((*section)->resumptions);
     VECTOR_FREE((*section)->bytes);
   }
   VECTOR_FREE(program->sections);

@@ -32,9 +32,10 @@ static void make_current(Builder *builder, SectionPair sections) {
       [SECTION_EXCEPTIONS] = RUNS_NONE,       [SECTION_ABSOLUTE] = RUNS_NONE,
   };
   builder->sections = sections;
+  builder->program->uses_subsections |=
+      sections.current->kind == SECTION_CODE && sections.current->subsection;
   builder->reader.runs = policies[sections.current->kind];
-  if (sections.current->kind == SECTION_DEBUG && builder_needs_mentions(builder))
-    builder->reader.runs = RUNS_SKIP;
+  builder->reader.reads_mentions = builder_needs_mentions(builder);
   builder->reader.code_bytes = &sections.current->bytes;
 }
 

@@ -88,6 +88,8 @@ bool tables_take_directive(Builder *builder, Text name, const Statement *stateme
     builder->seh_section = builder_section(builder);
   if (directive.role == UNWIND_HANDLER_DATA && builder->seh_section)
     builder->sections.current = builder->seh_section;
+  if (directive.family == UNWIND_EHABI && directive.role <= UNWIND_CLOSE)
+    builder->ehabi_section = directive.role == UNWIND_OPEN ? builder_section(builder) : NULL;
   if (!builder_in_code(builder)) return true;
   Item *item = builder_add_item(builder, ITEM_UNWIND, statement, 0);
   item->unwind.family = (uint8_t)directive.family;
