@@ -91,7 +91,7 @@ static void skipping_stops_at_anything_that_may_matter(void **state) {
     Buffer text = {0};
     buffer_format(&text, ".byte 1\n\n\t.string \"a\"\n.L0:\nL2 = .-x\n.uleb128 a-b\n%s", stops[i]);
     buffer_pad(&text);
-    assert_string_equal(data_run_skip(text.items, ';', true), stops[i]);
+    assert_string_equal(data_run_skip(text.items, ';', true, false), stops[i]);
     VECTOR_FREE(text);
   }
 }
