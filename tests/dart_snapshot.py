@@ -81,8 +81,14 @@ class DartTracee(QemuTracee):
 
     def step(self):
         super().step()
-        if self.status is None and self.pc not in self.image:
-            self.run_to_first(self.registers[30], self.throw)
+        if self.status is not None or self.pc in self.image:
+            return
+        frame, back = self.registers[29:31]
+        self.run_to_first(back, self.throw)
+        # The runtime may run Dart code that makes the same call.
+        while self.status is None and self.pc == back and self.registers[29] != frame:
+            super().step()
+            self.run_to_first(back, self.throw)
 
 
 def step_snapshot(arguments, elf, tables):
@@ -96,11 +102,11 @@ def step_snapshot(arguments, elf, tables):
         bias = tracee.load_address(snapshot)
         tracee.image = range(bias + section.address, bias + section.address + section.size)
         tracee.throw = bias + labels["stub JumpToFrame"]
-        tracee.run_to_first(bias + labels[arguments.start])
+        tracee.run_to_first(*(bias + each.value for each in elf.code_symbols() if each.name == arguments.start))
         report = watch(Program(machine, snapshot, frozenset(labels)), tracee, tables, arguments.steps, bias)
     print(f"stepped in {len(report.by_function())} functions:", dict(Counter(report.verdicts.values())))
     print(*report.describe(report.addresses("wrong", "missing", "lost", "declined"))[:40], sep="\n")
-    return bool(report.addresses("wrong", "missing", "lost"))
+    return not report.verdicts or bool(report.addresses("wrong", "missing", "lost"))
 
 
 def main():

@@ -68,6 +68,12 @@ class AArch64(TestCase):
         for compiler in ("gcc", "clang"):
             self.check_compiled("frames.c", compiler, "-Os", "-fomit-frame-pointer", "-fstack-clash-protection")
 
+    def test_big_endian(self):
+        # The stepper reads the wrong half of a vector register here.
+        self.machine = replace(self.machine, triple="aarch64_be-linux-gnu", order="big", qemu=("qemu-aarch64_be",),
+                               flags=("-mbig-endian",), preserved=tuple(range(19, 30)))
+        self.check_compiled("frames.c", "gcc", "-O2")
+
     def test_outlined_prologues(self):
         self.check(OUTLINED, lost=[(".Lfrom", ".Lto")])
 
