@@ -1,4 +1,4 @@
-// `.fnstart` blocks, and the symbol types of ARM ELF.
+// Writes `.fnstart` blocks.
 #include "emit/ehabi.h"
 
 static const Problem beyond_format = {
@@ -7,6 +7,10 @@ static const Problem beyond_format = {
 
 static const Problem handler_kept = {SEVERITY_WARNING, "handler-kept",
                                      "Give all its calls one frame, as a frame pointer does."};
+
+static const Problem misplaced = {
+    SEVERITY_WARNING, "misplaced-for-ehabi",
+    "Give the code a section of its own, not a subsection, and move it out of any other `.fnstart`."};
 
 // The run-time unwinder reads only EHABI, so the DWARF tables need not be loaded. The input's own stay where
 // they were.
@@ -28,24 +32,87 @@ static void open_entry(Buffer *text, bool unwindable, Text directives) {
 }
 
 // `.fnend` visits the tables' section, which would change what a later `.previous` means.
-static void close_entry(Splicer *splicer, const Procedure *procedure, size_t index) {
-  buffer_string(splice_at(splicer, index), procedure->program->uses_previous
-                                               ? ".pushsection .text; .previous; .fnend; .popsection"
-                                               : ".fnend");
+static void close_entry(Buffer *text, const Program *program) {
+  buffer_string(text,
+                program->uses_previous ? ".pushsection .text; .previous; .fnend; .popsection" : ".fnend");
+}
+
+// The first item of the section, after `item`, that the text reaches by way of other code; or UINT32_MAX.
+static uint32_t next_resumption(const Section *section, uint32_t item) {
+  size_t low = 0;
+  for (size_t high = section->resumptions.count; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (section->resumptions.items[middle] <= item) low = middle + 1;
+    else high = middle;
+  }
+  return low < section->resumptions.count ? section->resumptions.items[low] : UINT32_MAX;
+}
+
+// Entries do not nest, so one is closed wherever the text turns to another section's code.
+static void write_entry(Splicer *splicer, const Procedure *procedure, size_t first, size_t end,
+                        bool unwindable, Text directives) {
+  const Section *section = procedure->function->section;
+  const Instruction *instructions = procedure->instructions;
+  while (first < end) {
+    bool resumes = first > procedure->first &&
+                   next_resumption(section, instructions[first - 1].item) <= instructions[first].item;
+    Buffer *text = resumes ? splice_before_item(splicer, &section->items.items[instructions[first].item])
+                           : splice_at(splicer, first);
+    open_entry(text, unwindable, directives);
+    uint32_t limit = next_resumption(section, instructions[first].item);
+    if (limit > instructions[end - 1].item) first = end;
+    while (first < end && instructions[first].item < limit) first++;
+    close_entry(splice_after_previous(splicer, first), procedure->program);
+  }
+}
+
+// Whether the section has another subsection with functions, before it (-1) or after it (1).
+static bool has_sibling(const Program *program, const Section *section, int side) {
+  if (!program->uses_subsections) return false;
+  VECTOR_EACH (other, program->sections)
+    if ((*other)->function_count &&
+        (side < 0 ? (*other)->subsection < section->subsection
+                  : (*other)->subsection > section->subsection) &&
+        text_equals((*other)->name, section->name))
+      return true;
+  return false;
+}
+
+// The table must be sorted by address, but assemblers write it in the order of the text. So only the first
+// subsection gets entries, and a last one to cover the others.
+static bool can_have_entries(const Procedure *procedure) {
+  const Section *section = procedure->function->section;
+  return !section->is_enclosed && !(section->subsection && has_sibling(procedure->program, section, -1));
+}
+
+static void cover_later_subsections(Splicer *splicer, const Procedure *procedure) {
+  const Program *program = procedure->program;
+  const Section *section = procedure->function->section;
+  bool is_last =
+      procedure->function == &program->functions.items[section->first_function + section->function_count - 1];
+  if (!is_last || !has_sibling(program, section, 1)) return;
+  open_entry(splice_at(splicer, procedure->end), false, text_of(""));
+  close_entry(splice_at(splicer, procedure->end), program);
 }
 
 static void emit(Splicer *splicer, const Procedure *procedure) {
-  Ranges ranges = ehabi_ranges(procedure, false);
-  VECTOR_EACH (range, ranges.list) {
-    if (range->index != procedure->first) close_entry(splicer, procedure, range->index);
-    open_entry(splice_at(splicer, range->index), range->unwindable, range_directives(&ranges, range));
+  Text name = function_name(procedure->function);
+  if (!can_have_entries(procedure)) {
+    splice_warn(splicer, &misplaced, procedure_offset(procedure, procedure->first),
+                "exceptions cannot pass through %.*s: no EHABI entry can be written here", TEXT_FORMAT(name));
+    return;
   }
-  close_entry(splicer, procedure, procedure->end);
+  Ranges ranges = ehabi_ranges(procedure, false);
+  VECTOR_EACH (range, ranges.list)
+    write_entry(splicer, procedure, range->index,
+                range == &VECTOR_LAST(ranges.list) ? procedure->end : range[1].index, range->unwindable,
+                range_directives(&ranges, range));
+  cover_later_subsections(splicer, procedure);
   if (ranges.beyond_format)
     splice_warn(splicer, &beyond_format,
                 procedure_offset(procedure, (size_t)(ranges.beyond_format - procedure->instructions)),
                 "exceptions cannot pass through this call in %.*s: EHABI cannot describe its frame",
-                TEXT_FORMAT(function_name(procedure->function)));
+                TEXT_FORMAT(name));
   ranges_free(&ranges);
 }
 
@@ -96,8 +163,9 @@ static bool revise(Splicer *splicer, const Procedure *procedure) {
 
 // With no entry of its own, it would be unwound by its predecessor's.
 static void emit_skipped(Splicer *splicer, const Procedure *procedure) {
-  open_entry(splice_at(splicer, procedure->first), false, text_of(""));
-  close_entry(splicer, procedure, procedure->end);
+  if (!can_have_entries(procedure)) return;
+  write_entry(splicer, procedure, procedure->first, procedure->end, false, text_of(""));
+  cover_later_subsections(splicer, procedure);
 }
 
 const Emitter ehabi_emitter = {.family = UNWIND_EHABI,
@@ -105,23 +173,3 @@ const Emitter ehabi_emitter = {.family = UNWIND_EHABI,
                                .emit = emit,
                                .revise = revise,
                                .emit_skipped = emit_skipped};
-
-// A type changes what refers to the label: its address gains the Thumb bit, `bl` may become `blx`, and
-// relocations name it in place of its section. So a label that is referred to gets a typed alias.
-void arm_label(Splicer *splicer, const Procedure *procedure, const Symbol *symbol) {
-  if (symbol->flags & SYMBOL_TYPED || !(symbol->flags & SYMBOL_MENTIONED)) {
-    elf_label(splicer, procedure, symbol);
-    return;
-  }
-  Buffer name = {0};
-  buffer_append(&name, symbol->name);
-  buffer_string(&name, ".code");
-  Symbol alias = {.name = buffer_text(&name), .flags = symbol->flags & SYMBOL_QUOTED};
-  if (!symbols_find(&procedure->program->symbols, alias.name)) {
-    Buffer *text = splice_before_item(splicer, &symbol->section->items.items[symbol->item]);
-    buffer_symbol(text, &alias);
-    buffer_string(text, ":");
-    elf_label(splicer, procedure, &alias);
-  }
-  VECTOR_FREE(name);
-}

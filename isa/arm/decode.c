@@ -3,6 +3,8 @@
 
 #include <capstone/capstone.h>
 
+enum { SWITCH_TO_ARM = 0x4778 }; // bx pc
+
 // A 32-bit Thumb instruction has its first halfword in the upper half of `bits`.
 typedef struct {
   uint32_t bits;
@@ -149,6 +151,10 @@ bool arm_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *
   instruction->operand = arm_wrap((int64_t)entry->operand + shape.value);
   if (rounds_pc(encoding, entry->operation)) instruction->operand -= (int32_t)(instruction->address & 2);
   instruction->size = encoding.size;
+  if (encoding.thumb && encoding.bits == SWITCH_TO_ARM && available >= 4) {
+    instruction->size = 4; // with the padding that it skips
+    *mode = 0;
+  }
   if (!encoding.thumb && entry->operation->form & FORM_SETS_FLAGS)
     *mode = entry->operation->flow == FLOW_CALL ? 0 : MODE_HAS_FLAGS;
   return true;

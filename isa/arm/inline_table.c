@@ -3,7 +3,7 @@
 #include "isa/arm/arm.h"
 #include "isa/word_decoder.h"
 
-enum { LONGEST_REACH = 1 << 18, FEWEST_WORDS = 2 };
+enum { LONGEST_REACH = 1 << 18, HIGHEST_ADDRESS = 1 << 24, FEWEST_WORDS = 2, FEWEST_ADDRESSES = 3 };
 
 // Each entry is half the distance to a target, from `origin` bytes into the table.
 static size_t halved_table_size(const uint8_t *bytes, size_t available, size_t width, size_t origin,
@@ -38,9 +38,25 @@ static size_t relative_table_size(const uint8_t *bytes, size_t available, bool b
   return size;
 }
 
+// In linked code, each entry is an address. As ARM instructions, low ones would all be conditional.
+static size_t absolute_table_size(const uint8_t *bytes, size_t available, bool big_endian) {
+  int64_t first = (int64_t)word_read(bytes, 4, big_endian);
+  size_t size = 0;
+  for (; size + 4 <= available; size += 4) {
+    int64_t entry = (int64_t)word_read(bytes + size, 4, big_endian);
+    if (entry >= HIGHEST_ADDRESS || llabs(entry - first) > LONGEST_REACH || (entry ^ first) & 1 ||
+        (entry & 3) == 2)
+      break;
+  }
+  return size >= FEWEST_ADDRESSES * 4 ? size : 0;
+}
+
 size_t arm_inline_table_size(const Instruction *jump, const uint8_t *bytes, size_t available,
                              bool big_endian) {
   int kind = arm_form_kind(jump->operation);
+  // gcc's `ldrls pc, [pc, r0, lsl #2]` has the jump to the default case between it and its table.
+  if (jump->operation->flow == FLOW_JUMP && jump->size == 4)
+    return absolute_table_size(bytes, available, big_endian);
   if (!kind || jump->operation->flags & OPERATION_CONDITIONAL) return 0;
   if (kind == FORM_BYTE_TABLE) return halved_table_size(bytes, available, 1, 0, big_endian);
   if (kind == FORM_HALFWORD_TABLE) return halved_table_size(bytes, available, 2, 0, big_endian);
@@ -49,5 +65,6 @@ size_t arm_inline_table_size(const Instruction *jump, const uint8_t *bytes, size
   size_t padding = (jump->address + jump->size) & 2;
   if (kind != FORM_WORD_TABLE || available < padding) return 0;
   size_t size = relative_table_size(bytes + padding, available - padding, big_endian);
-  return size >= FEWEST_WORDS * 4 ? padding + size : 0;
+  if (size < FEWEST_WORDS * 4) size = absolute_table_size(bytes + padding, available - padding, big_endian);
+  return size ? padding + size : 0;
 }
