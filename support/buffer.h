@@ -12,6 +12,7 @@ typedef VECTOR(char) Buffer;
 
 static inline void buffer_append(Buffer *buffer, Text text) {
   VECTOR_RESERVE(*buffer, buffer->count + text.length + 1);
+  if (!buffer->items) __builtin_unreachable();
   if (text.length) memcpy(buffer->items + buffer->count, text.start, text.length);
   buffer->count += text.length;
 }
