@@ -18,7 +18,7 @@ static inline Text text_of(const char *string) { return (Text){string, strlen(st
 static inline Text text_between(const char *start, const char *end) {
   return (Text){start, (size_t)(end - start)};
 }
-static inline const char *text_end(Text text) { return text.start + text.length; }
+static inline const char *text_end(Text text) { return text.length ? text.start + text.length : text.start; }
 static inline Text text_skip(Text text, size_t count) {
   return (Text){text.start + count, text.length - count};
 }
