@@ -134,7 +134,7 @@ static Variable variable_of(uint64_t word) {
   case 0xec: return variable_of_ec(word);
   case 0xed: return (word & 0xfc) == 0x64 ? long_displacement(word) : amount(word, 27, 16, 0);
   case 0xe6:
-  case 0xe7: return (Variable){.cleared = BITS(27, 8)};
+  case 0xe7: return (Variable){.cleared = BITS(27, 16)};
   default: return opcode < 0x40 ? (Variable){0} : amount(word, 27, 16, BITS(15, 0));
   }
 }

@@ -121,7 +121,8 @@ static void read_relative_branch(const S390xStatement *statement, int mask) {
                          : mask == NOT_EQUAL ? CONDITION_NOT_EQUAL
                                              : CONDITION_OTHER;
   int thunk = thunk_register(description->symbol);
-  if (thunk < 0 && !is_here(description, 2)) return;
+  bool traps = is_here(description, 2) && !(statement->detail & (COUNTS | COMPARES));
+  if (thunk < 0 && !traps) return;
   // A branch into its own second half is a trap.
   description->symbol = NULL;
   *operation = (Operation){.flow = mask == ALWAYS ? FLOW_TRAP : FLOW_NEXT, .via = NO_REGISTER};
