@@ -166,6 +166,13 @@ void arm_describe_clear(Statement *statement) {
   else effect_add(statement->description, EFFECT_ALIGN, destination, source, 0);
 }
 
+// The assembler turns `and r4, sp, #-16` into a bic.
+void arm_describe_and(Statement *statement) {
+  Calculation bits = read_calculation(statement, 3);
+  if (bits.has_constant && bits.constant < -1 && bits.constant >= INT16_MIN) arm_describe_clear(statement);
+  else write_unknown(statement);
+}
+
 void arm_describe_compare(Statement *statement) {
   Calculation test = read_calculation(statement, 2);
   if (test.right != NO_REGISTER && (test.left == ARM_SP || test.right == ARM_SP))

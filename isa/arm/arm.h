@@ -119,7 +119,7 @@ Describer arm_describe_writes, arm_describe_unlisted, arm_describe_padding, arm_
 // arithmetic.c
 Describer arm_describe_move, arm_describe_move_not, arm_describe_move_top, arm_describe_add,
     arm_describe_subtract, arm_describe_reverse_subtract, arm_describe_negate, arm_describe_or,
-    arm_describe_shift, arm_describe_clear, arm_describe_compare, arm_describe_address;
+    arm_describe_shift, arm_describe_clear, arm_describe_and, arm_describe_compare, arm_describe_address;
 
 // memory.c
 void arm_write_back(const Statement *statement, size_t position); // of the address at that operand

@@ -1,6 +1,5 @@
 // Loads and stores, of one register, a pair or a block.
 #include "isa/arm/arm.h"
-#include "support/buffer.h"
 
 // Where an instruction's memory lies, and what becomes of its base register.
 typedef struct {
@@ -208,11 +207,13 @@ static bool parse_structure(Statement *statement) {
   const char *brace = memchr(text.start, '}', text.length);
   const char *colon = memchr(text.start, ':', text.length);
   const char *bracket = colon ? memchr(colon, ']', (size_t)(text_end(text) - colon)) : NULL;
-  Buffer plain = {0};
-  buffer_append(&plain, bracket ? text_between(text.start, colon) : text);
-  if (bracket) buffer_append(&plain, text_between(bracket, text_end(text)));
-  parse_operands(statement->parser, buffer_text(&plain), 0, &statement->operands);
-  VECTOR_FREE(plain);
+  char *plain = memory_zeroed(text.length + 1);
+  size_t head = bracket ? (size_t)(colon - text.start) : text.length;
+  size_t tail = bracket ? (size_t)(text_end(text) - bracket) : 0;
+  memcpy(plain, text.start, head);
+  memcpy(plain + head, text_end(text) - tail, tail);
+  parse_operands(statement->parser, (Text){plain, head + tail}, 0, &statement->operands);
+  free(plain);
   return !text_contains(text_between(text.start, brace ? brace : text.start), "[");
 }
 

@@ -42,7 +42,7 @@ static const Mnemonic mnemonics[] = {
     ARITHMETIC("rsb", arm_describe_reverse_subtract), ARITHMETIC("neg", arm_describe_negate),
     ARITHMETIC("orr", arm_describe_or), ARITHMETIC("lsl", arm_describe_shift),
     ARITHMETIC("adc", arm_describe_writes), ARITHMETIC("sbc", arm_describe_writes),
-    ARITHMETIC("rsc", arm_describe_writes), ARITHMETIC("and", arm_describe_writes),
+    ARITHMETIC("rsc", arm_describe_writes), ARITHMETIC("and", arm_describe_and),
     ARITHMETIC("bic", arm_describe_clear), ARITHMETIC("eor", arm_describe_writes),
     ARITHMETIC("orn", arm_describe_writes), ARITHMETIC("asr", arm_describe_writes),
     ARITHMETIC("lsr", arm_describe_writes), ARITHMETIC("ror", arm_describe_writes),

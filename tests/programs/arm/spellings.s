@@ -76,6 +76,17 @@ pooled_sizes:
         .word 2720, 10032
         .ltorg
 
+realigns:
+        push {r4, lr}
+        mov ip, sp
+        sub r4, sp, #64
+        and r4, r4, #-32
+        str ip, [r4, #8]
+        mov sp, r4
+        bl leaf
+        ldr sp, [sp, #8]
+        pop {r4, pc}
+
 vectors:
         fstmfdx sp!, {d8-d9}
         sub sp, sp, #4
@@ -95,7 +106,7 @@ vectors:
 
         .globl main
 main:   push {r4, lr}
-        .irp name, stack_names, other_directions, singles_and_pairs, apcs_frame, old_calls, pooled_sizes, vectors
+        .irp name, stack_names, other_directions, singles_and_pairs, apcs_frame, old_calls, pooled_sizes, realigns, vectors
         mov r0, #2
         bl \name
         .endr
