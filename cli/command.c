@@ -3,6 +3,7 @@
 #include "cli/file.h"
 #include "cli/filter.h"
 #include "cli/wrapper.h"
+#include "lexer/file_text.h"
 
 #include <err.h>
 #include <errno.h>
@@ -23,14 +24,13 @@ static bool is_same_file(int descriptor, const char *path) {
          input.st_ino == output.st_ino;
 }
 
-static int read_source(Filter *filter, const Options *options) {
+static int read_source(Filter *filter, FileText *file, const Options *options) {
   const char *name = options->input ? options->input : "{standard input}";
   int descriptor = options->input ? open(options->input, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-  Buffer contents = {0};
-  bool done = descriptor >= 0 && read_padded(descriptor, MAX_INPUT_SIZE, &contents);
+  bool done = descriptor >= 0 && file_text_read(file, descriptor, MAX_INPUT_SIZE);
   int error = errno;
   filter->source =
-      (Source){.name = text_of(name), .text = contents.items, .length = (uint32_t)contents.count};
+      (Source){.name = text_of(name), .text = file->text.start, .length = (uint32_t)file->text.length};
   filter->names_source = done && options->input && !is_same_file(descriptor, options->output);
   if (options->input && descriptor >= 0) close(descriptor);
   if (done) return 0;
@@ -72,9 +72,11 @@ static int run(const Options *options) {
                ? 0
                : EXIT_TROUBLE;
   Filter filter = {.diagnostics = {.stream = stderr, .coloured = wants_colour()}};
-  int status = read_source(&filter, options);
+  FileText file = {0};
+  int status = read_source(&filter, &file, options);
   if (!status) status = filter_run(&filter, options) ? write_results(&filter, options) : EXIT_FINDINGS;
   filter_free(&filter);
+  file_text_free(&file);
   return status;
 }
 

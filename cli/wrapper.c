@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/wrapper_options.h"
 #include "cli/wrapper_toolchain.h"
+#include "lexer/file_text.h"
 #include "lexer/source.h"
 
 #include <err.h>
@@ -83,12 +84,12 @@ static void join_inputs(const AssemblerOptions *options) {
     bool is_standard = !strcmp(*input, "-");
     buffer_line_marker(&text, (Location){text_of(is_standard ? "{standard input}" : *input), 1, 1});
     int descriptor = is_standard ? dup(STDIN_FILENO) : open(*input, O_RDONLY);
-    Buffer contents = {0};
-    if (descriptor < 0 || !read_padded(descriptor, MAX_INPUT_SIZE, &contents))
+    FileText contents;
+    if (descriptor < 0 || !file_text_read(&contents, descriptor, MAX_INPUT_SIZE))
       err(2, "cannot read %s", *input);
     (void)close(descriptor);
-    buffer_append(&text, buffer_text(&contents));
-    VECTOR_FREE(contents);
+    buffer_append(&text, contents.text);
+    file_text_free(&contents);
     if (VECTOR_LAST(text) != '\n') VECTOR_PUSH(text, '\n');
   }
   int joined = memfd_create("input", MFD_CLOEXEC);

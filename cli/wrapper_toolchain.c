@@ -2,6 +2,7 @@
 // So we ask it: `-###` prints both, in gcc and in clang, and runs nothing.
 #include "cli/wrapper_toolchain.h"
 
+#include "lexer/file_text.h"
 #include "lexer/source.h"
 
 #include <err.h>

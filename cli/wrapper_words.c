@@ -1,5 +1,6 @@
 #include "cli/wrapper_words.h"
 
+#include "lexer/file_text.h"
 #include "lexer/source.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
 #include "lexer/expander.h"
+#include "lexer/file_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,9 +35,9 @@ void include_file(Reader *reader, const Statement *statement) {
   Text name = unescape(&reader->arena, text_unquote(statement->arguments));
   const char *end = statement->word.start + statement->text.length;
   Buffer path = {0};
-  Buffer contents = {0};
+  FileText contents = {0};
   int descriptor = open_on_path(reader, name, &path);
-  if (descriptor < 0 || !read_padded(descriptor, MAX_EXPANDED_SIZE, &contents)) {
+  if (descriptor < 0 || !file_text_read(&contents, descriptor, MAX_EXPANDED_SIZE)) {
     const char *reason = strerror(errno);
     reader_fail(reader, &missing_include, reader_blame(reader, statement->word), "cannot read %s: %s",
                 name.start, reason);
@@ -45,12 +46,12 @@ void include_file(Reader *reader, const Statement *statement) {
   if (!reader->stopped) {
     flat_open(reader, statement->word.start, input_locate(reader->input, statement->word.start));
     reader_charge(reader, COST_OF_A_FILE, 0);
-    reader_read_nested(reader, &contents, (Location){remember(reader->source, buffer_text(&path)), 1, 1},
+    reader_read_nested(reader, contents.text, (Location){remember(reader->source, buffer_text(&path)), 1, 1},
                        false);
     bool leaving = reader->leaving;
     flat_close(reader, end);
     reader->leaving = leaving && reader->depth;
   }
   VECTOR_FREE(path);
-  VECTOR_FREE(contents);
+  file_text_free(&contents);
 }

@@ -129,7 +129,8 @@ void macro_call(Reader *reader, const Macro *macro, const Statement *statement) 
   substitute(reader, macro->body, bindings, macro->parameter_count, &body);
   arena_free(&arena);
   reader->macro_calls++;
-  reader_read_nested(reader, &body, location, true);
+  buffer_pad(&body);
+  reader_read_nested(reader, buffer_text(&body), location, true);
   VECTOR_FREE(body);
   conditional_check_closed(reader, outer_conditionals);
   flat_close(reader, end);
@@ -140,8 +141,9 @@ static void repeat_counted(Reader *reader, const OpenBlock *block, Text body, in
   if (count > MAX_EXPANDED_STATEMENTS / 2) reader_charge(reader, MAX_EXPANDED_STATEMENTS + 1, 0);
   Buffer copy = {0};
   buffer_append(&copy, body);
+  buffer_pad(&copy);
   for (int64_t i = 0; i < count && !reader->stopped && !reader->leaving; i++)
-    reader_read_nested(reader, &copy, block->location, reader->input->one_line);
+    reader_read_nested(reader, buffer_text(&copy), block->location, reader->input->one_line);
   VECTOR_FREE(copy);
 }
 
@@ -165,7 +167,8 @@ static void repeat_over_values(Reader *reader, const OpenBlock *block, Text body
     copy.count = 0;
     reader_charge(reader, 0, body.length / 4);
     substitute(reader, body, &binding, 1, &copy);
-    reader_read_nested(reader, &copy, block->location, reader->input->one_line);
+    buffer_pad(&copy);
+    reader_read_nested(reader, buffer_text(&copy), block->location, reader->input->one_line);
   } while (rest.length && !reader->stopped && !reader->leaving);
   VECTOR_FREE(copy);
   arena_free(&arena);

@@ -177,13 +177,12 @@ static void read_input(Reader *reader, Input *input) {
   reader->input = outer;
 }
 
-void reader_read_nested(Reader *reader, Buffer *contents, Location location, bool one_line) {
+void reader_read_nested(Reader *reader, Text contents, Location location, bool one_line) {
   if (reader->depth == MAX_NESTING)
     reader_fail(reader, &too_deep, reader->expansion.start, "macros and includes nest over %d deep",
                 MAX_NESTING);
-  if (!reader_charge(reader, 1, contents->count)) return;
-  buffer_pad(contents);
-  Input input = {reader, contents->items, contents->count, .location = location, .one_line = one_line};
+  if (!reader_charge(reader, 1, contents.length)) return;
+  Input input = {reader, contents.start, contents.length, .location = location, .one_line = one_line};
   reader->depth++;
   read_input(reader, &input);
   reader->depth--;

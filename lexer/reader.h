@@ -55,12 +55,15 @@ typedef enum { RUNS_NONE, RUNS_CONVERT, RUNS_SKIP, RUNS_SKIP_WITH_NAMES } RunPol
 // One piece of text being scanned: the file, an included file, or an expansion.
 typedef struct {
   struct Reader *reader;
-  char *text; // followed by SOURCE_PADDING
+  const char *text; // followed by SOURCE_PADDING
   size_t length;
   Location location;   // of `counted`
   const char *counted; // how far lines are counted
   bool one_line;       // inside a macro, everything counts as the line of the call
   const char *resume;  // just past the last statement
+  // The scanner works on a copy, a piece at a time, but its tokens point into `text`.
+  const char *token, *scanned, *copied;
+  size_t piece;
 } Input;
 
 typedef struct {
@@ -146,8 +149,8 @@ const char *reader_find_run(Input *input, Text opening, uint8_t width);
 // Outside code, passes over lines of data; returns the start of the first other line.
 const char *reader_skip_data(const Reader *reader, const char *line);
 
-// Scans nested text. `contents` must have room for SOURCE_PADDING.
-void reader_read_nested(Reader *reader, Buffer *contents, Location location, bool one_line);
+// Scans nested text, which must be followed by SOURCE_PADDING.
+void reader_read_nested(Reader *reader, Text contents, Location location, bool one_line);
 
 // Reports an error at a statement, and stops.
 __attribute__((format(printf, 4, 5))) void reader_fail(Reader *reader, const Problem *problem,

@@ -1,10 +1,6 @@
 #include "lexer/source.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { CHECKPOINT_SPACING = 4096, LEAST_READ = 64 << 10 };
+enum { CHECKPOINT_SPACING = 4096 };
 
 size_t count_newlines(Text text) {
   size_t count = 0;
@@ -73,35 +69,7 @@ void buffer_line_marker(Buffer *buffer, Location location) {
   buffer_string(buffer, "\n");
 }
 
-static void drop_byte_order_mark(Buffer *contents) {
-  static const char mark[] = "\xef\xbb\xbf";
-  if (!text_starts_with(buffer_text(contents), mark)) return;
-  contents->count -= strlen(mark);
-  memmove(contents->items, contents->items + strlen(mark), contents->count + SOURCE_PADDING);
-}
-
-bool read_padded(int descriptor, size_t limit, Buffer *contents) {
-  struct stat status;
-  if (fstat(descriptor, &status)) return false;
-  size_t expected = (size_t)status.st_size;
-  while (expected <= limit) {
-    VECTOR_RESERVE(*contents, expected + (contents->count ? 1 : LEAST_READ) + SOURCE_PADDING);
-    char *end = contents->items + contents->count;
-    ssize_t count = read(descriptor, end, contents->capacity - contents->count - SOURCE_PADDING);
-    if (count < 0) return false;
-    if (count == 0) {
-      memset(end, 0, SOURCE_PADDING);
-      drop_byte_order_mark(contents);
-      return true;
-    }
-    expected = contents->count += (size_t)count;
-  }
-  errno = EFBIG;
-  return false;
-}
-
 void source_free(Source *source) {
-  free(source->text);
   VECTOR_FREE(source->flat);
   VECTOR_FREE(source->expansions);
   VECTOR_FREE(source->markers);

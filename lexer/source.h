@@ -41,7 +41,7 @@ typedef VECTOR(uint32_t) Checkpoints; // the newlines before every 4 KiB, counte
 
 typedef struct {
   Text name;
-  char *text; // followed by SOURCE_PADDING
+  const char *text; // followed by SOURCE_PADDING; not ours to free
   uint32_t length;
   Buffer flat;
   VECTOR(Expansion) expansions;
@@ -68,9 +68,6 @@ size_t count_newlines(Text text);
 
 // Writes the line that tells the assembler where the next line comes from.
 void buffer_line_marker(Buffer *buffer, Location location);
-
-// Reads a whole file, and pads it. False, with errno set, on failure; EFBIG past the limit.
-bool read_padded(int descriptor, size_t limit, Buffer *contents);
 
 // The whole line around `offset`.
 Text source_line(Source *source, uint32_t offset);

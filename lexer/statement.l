@@ -14,11 +14,24 @@
 #include "lexer/reader.h"
 #include "statement_grammar.h"
 
+#include <limits.h>
+
 #define YYSTYPE STATEMENT_STYPE
-#define TOKEN ((Text){yytext, (size_t)yyleng})
+#define TOKEN text_between(yyextra->token, yyextra->scanned)
+#define TOKEN_START(length) ((Text){yyextra->token, (size_t)(length)})
 #define STYLE (yyextra->reader->syntax->comments)
 #define BEGIN_HEAD BEGIN((int)STYLE)
 #define BEGIN_REST BEGIN(REST_HASH + (int)STYLE)
+
+#define YY_USER_ACTION yyextra->token = yyextra->scanned, yyextra->scanned += yyleng;
+#define YY_INPUT(buffer, count, room) ((count) = copy_piece(yyextra, (buffer), (size_t)(room)))
+#define YY_READ_BUF_SIZE INT_MAX
+
+#define KEEP_ONLY(length) \
+  do { \
+    yyextra->scanned = yyextra->token + (length); \
+    yyless(length); \
+  } while (0)
 
 #define RETURN_TEXT(kind, value) \
   do { \
@@ -29,21 +42,38 @@
 #define END_STATEMENT(kept) \
   do { \
     BEGIN_HEAD; \
-    yyextra->resume = yytext + yyleng; \
-    RETURN_TEXT(LAST_TEXT, ((Text){yytext, (size_t)(kept)})); \
+    yyextra->resume = yyextra->scanned; \
+    RETURN_TEXT(LAST_TEXT, TOKEN_START(kept)); \
   } while (0)
 
-// The run's end lies past the match, so yyless() here moves forward.
+// A run is read in place, and scanning starts afresh after it.
 #define TRY_RUN(width) \
   do { \
-    int matched = yyleng; \
-    yytext[matched] = yyg->yy_hold_char; \
-    int length = (int)(reader_find_run(yyextra, TOKEN, (width)) - yytext); \
-    yyless(length ? length : matched); \
-    if (length) RETURN_TEXT(DATA, TOKEN); \
-    BEGIN_REST; \
-    RETURN_TEXT(WORD, text_trim(TOKEN)); \
+    const char *end = reader_find_run(yyextra, TOKEN, (width)); \
+    if (end == yyextra->token) { \
+      BEGIN_REST; \
+      RETURN_TEXT(WORD, text_trim(TOKEN)); \
+    } \
+    start_at(yyextra, end); \
+    yy_flush_buffer(YY_CURRENT_BUFFER, yyscanner); \
+    RETURN_TEXT(DATA, TOKEN); \
   } while (0)
+
+static void start_at(Input *input, const char *place) {
+  enum { FIRST_PIECE = 128 };
+  input->scanned = input->copied = place;
+  input->piece = FIRST_PIECE;
+}
+
+// Pieces grow, as flex scans an unfinished token again after each.
+static int copy_piece(Input *input, char *buffer, size_t room) {
+  size_t count = (size_t)(input->text + input->length - input->copied);
+  if (count > room) count = room;
+  if (count > input->piece) count = input->piece, input->piece *= 2;
+  memcpy(buffer, input->copied, count);
+  input->copied += count;
+  return (int)count;
+}
 
 static const Problem unclosed_comment = {SEVERITY_WARNING, "unclosed-comment", "Close it with */."};
 static const Problem unclosed_string = {SEVERITY_WARNING, "unclosed-string", "Close it with a quote."};
@@ -134,21 +164,22 @@ in_semicolon ({plain}|[#@])
 <HEAD_AT>{mnemonic}({first}|#){in_at}*\n                |
 <HEAD_SLASHES>{mnemonic}{first}{in_slashes}*\n          |
 <HEAD_SEMICOLON>{mnemonic}{first}{in_semicolon}*\n      {
-  yyextra->resume = yytext + yyleng;
-  RETURN_TEXT(PLAIN_LINE, ((Text){yytext, (size_t)yyleng - 1}));
+  yyextra->resume = yyextra->scanned;
+  RETURN_TEXT(PLAIN_LINE, TOKEN_START(yyleng - 1));
 }
 <INITIAL>{mnemonic}({first}|%){in_hash}*              |
 <HEAD_AT>{mnemonic}({first}|#){in_at}*                  |
 <HEAD_SLASHES>{mnemonic}{first}{in_slashes}*            |
 <HEAD_SEMICOLON>{mnemonic}{first}{in_semicolon}*        {
-  Text word = text_take_word(&TOKEN);
-  yyless((int)(text_end(word) - yytext));
+  Text line = TOKEN;
+  Text word = text_take_word(&line);
+  KEEP_ONLY((int)(text_end(word) - yyextra->token));
   BEGIN_REST;
   RETURN_TEXT(WORD, word);
 }
 
   /* A separator, a comment, or a statement with no word, such as `{vex} vpdpbusd`. */
-.                                       { yyless(0); BEGIN_REST; RETURN_TEXT(WORD, TOKEN); }
+.                                       { KEEP_ONLY(0); BEGIN_REST; RETURN_TEXT(WORD, TOKEN); }
 
 <REST_HASH>{in_hash}*\n                 |
 <REST_AT>{in_at}*\n                     |
@@ -193,12 +224,10 @@ void scan_statements(Input *input, void **scanner) {
   if (!*scanner && yylex_init(scanner)) abort();
   struct yyguts_t *yyg = *scanner;
   yyset_extra(input, *scanner);
-  YY_BUFFER_STATE buffer = yy_scan_buffer(input->text, input->length + 2, *scanner);
+  start_at(input, input->text);
+  if (YY_CURRENT_BUFFER) yy_flush_buffer(YY_CURRENT_BUFFER, *scanner);
   BEGIN_HEAD;
   (void)statement_parse(*scanner, input);
-  // A parse that stops early leaves flex's NUL after its last token.
-  if (yyg->yy_c_buf_p < input->text + input->length) *yyg->yy_c_buf_p = yyg->yy_hold_char;
-  yy_delete_buffer(buffer, *scanner);
 }
 
 void scanner_free(void *scanner) { yylex_destroy(scanner); }

@@ -212,7 +212,7 @@ static void builder_free(Builder *builder) {
   reader_free(&builder->reader);
   operand_parser_free(builder->parser);
   table_free(&builder->section_table);
-  table_free(&builder->instruction_cache);
+  free(builder->lines.memory);
   VECTOR_FREE(builder->section_stack);
   VECTOR_FREE(builder->section_key);
   VECTOR_FREE(builder->pending_instructions);
@@ -238,6 +238,7 @@ void program_parse(Program *program, const ParseOptions *options, Diagnostics *d
                             .consumer = {&builder, accept, evaluate, is_defined},
                             .include_directories = options->include_directories.items,
                             .include_directory_count = options->include_directories.count};
+  line_cache_start(&builder.lines, program->source->length);
   section_enter(&builder, text_of(".text"));
   define_from_options(&builder, &options->definitions);
   reader_run(&builder.reader);

@@ -3,6 +3,7 @@
 #define PARSER_BUILDER_H
 
 #include "lexer/reader.h"
+#include "parser/line_cache.h"
 #include "parser/parse.h"
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
   Table section_table;
   Buffer section_key;
 
-  Table instruction_cache; // by text
+  LineCache lines;
   VECTOR(PendingInstruction) pending_instructions;
   VECTOR(Symbol *) pending_assignments;
   VECTOR(PendingSize) pending_sizes;

@@ -1,14 +1,5 @@
-// Instructions spelled as text. Compilers repeat most lines, so each distinct line is described once.
+// Instructions spelled as text. Compilers repeat most lines, so each is first sought in a cache.
 #include "parser/builder.h"
-
-typedef struct {
-  Operation *operation;
-  Symbol *symbol;
-  int32_t operand;
-  Mode mode;
-  uint8_t size, origin;
-  bool ends_in_label; // its key stops at the label's prefix, and serves for any label
-} Described;
 
 // For an instruction that the assembler may or may not keep.
 static const Operation unknowable = {.via = NO_REGISTER, .flags = OPERATION_UNKNOWABLE};
@@ -39,55 +30,24 @@ static Text final_label(const Builder *builder, const Statement *statement) {
   return is_label ? name : (Text){end, 0};
 }
 
-static Text key_for_any_label(const Statement *statement, Text label) {
-  return text_between(statement->text.start, label.start + 1);
-}
-
-// The key lies beside its value, which saves a cache miss at each use.
-static void remember(Builder *builder, Text key, const Described *described) {
-  Described *kept = arena_allocate(&builder->program->arena, sizeof *kept + key.length);
-  *kept = *described;
-  key.start = memcpy(kept + 1, key.start, key.length);
-  table_enter(&builder->instruction_cache, key)->value = kept;
-}
-
-static Described describe_statement(Builder *builder, const Statement *statement, Text label) {
+// False where the same line may mean something else next time.
+static bool describe_statement(Builder *builder, const Statement *statement, Described *described) {
   Program *program = builder->program;
   Description description;
   describe(builder, statement->text, statement->word.length, builder->mode, &description);
   OperandNotes notes = builder_take_notes(builder, statement->offset);
-  Described described = {(Operation *)description_keep(&description, &program->arena),
-                         description.symbol,
-                         description.operand,
-                         builder->mode,
-                         description.size,
-                         (uint8_t)description.origin,
-                         label.length && description.symbol && text_equals(description.symbol->name, label)};
-  if (described.symbol == &program->symbols.here) {
-    described.symbol = symbols_temporary(&program->symbols);
-    builder_define_label(builder, described.symbol, statement);
+  *described = (Described){(Operation *)description_keep(&description, &program->arena), description.symbol,
+                           description.operand, description.size, (uint8_t)description.origin};
+  if (described->symbol == &program->symbols.here) {
+    described->symbol = symbols_temporary(&program->symbols);
+    builder_define_label(builder, described->symbol, statement);
   }
-  if (notes.undefined && notes.undefined != described.symbol)
+  if (notes.undefined && notes.undefined != described->symbol)
     VECTOR_PUSH(builder->pending_instructions,
-                (PendingInstruction){described.operation, notes.undefined,
+                (PendingInstruction){described->operation, notes.undefined,
                                      builder_keep(builder, statement, statement->text),
                                      (uint32_t)statement->word.length, builder->mode});
-  if (!notes.fleeting)
-    remember(builder, described.ends_in_label ? key_for_any_label(statement, label) : statement->text,
-             &described);
-  return described;
-}
-
-static bool recall(Builder *builder, const Statement *statement, Text label, Described *described) {
-  const Table *cache = &builder->instruction_cache;
-  const Described *found = label.length ? table_find(cache, key_for_any_label(statement, label)) : NULL;
-  if (!found) found = table_find(cache, statement->text);
-  if (!found || found->mode != builder->mode || (found->ends_in_label && !label.length)) return false;
-  *described = *found;
-  if (!found->ends_in_label) return true;
-  described->symbol = symbols_intern(&builder->program->symbols, label);
-  described->symbol->flags |= SYMBOL_MENTIONED;
-  return !described->symbol->assignment;
+  return !notes.fleeting;
 }
 
 static bool touches_nothing(const Operation *operation) {
@@ -102,12 +62,28 @@ static bool take_alias(Builder *builder, const Statement *statement) {
   return true;
 }
 
+// Branches differ only in their labels, so those are left out of the key. False for a line that is no code.
+static bool describe_through_cache(Builder *builder, const Statement *statement, Described *described) {
+  Text name = final_label(builder, statement);
+  Symbol *label = name.length ? symbols_intern(&builder->program->symbols, name) : NULL;
+  if (label && label->assignment) label = NULL;
+  LineKey key;
+  Text text = label ? text_between(statement->text.start, name.start) : statement->text;
+  CachedLine *line = line_cache_find(&builder->lines, text, builder->mode, label, &key);
+  if (line_cache_holds(line, &key)) {
+    *described = line->described;
+    if (label) described->symbol = label, label->flags |= SYMBOL_MENTIONED;
+    return builder_in_code(builder);
+  }
+  if (take_alias(builder, statement) || !builder_in_code(builder)) return false;
+  if (describe_statement(builder, statement, described) && line && (!label || described->symbol == label))
+    *line = (CachedLine){key, *described};
+  return true;
+}
+
 void mnemonic_take(Builder *builder, const Statement *statement) {
-  Text label = final_label(builder, statement);
   Described described;
-  bool is_recalled = recall(builder, statement, label, &described);
-  if ((!is_recalled && take_alias(builder, statement)) || !builder_in_code(builder)) return;
-  if (!is_recalled) described = describe_statement(builder, statement, label);
+  if (!describe_through_cache(builder, statement, &described)) return;
   if (described.symbol) note_use(described.symbol, described.operation);
   builder->instruction_count++;
   if (described.origin != NATIVE) foreign_note_instruction(builder, statement, described.origin);
