@@ -41,8 +41,19 @@ Value state_load(const State *state, Value address) {
   return (Value){0};
 }
 
+// Slots are few, so a loop beats memcpy; the barrier keeps the compiler from making one of the other.
+static void copy_head(void *to, const void *from) {
+  memcpy(to, from, offsetof(State, slots));
+  const char *source = from;
+  size_t end = offsetof(State, slots) + (uint8_t)source[offsetof(State, slot_count)] * sizeof(Slot);
+  for (size_t at = offsetof(State, slots); at < end; at += sizeof(Slot)) {
+    memcpy((char *)to + at, source + at, sizeof(Slot));
+    __asm__("");
+  }
+}
+
 void state_copy(State *to, const State *from) {
-  memcpy(to, from, head_size(from));
+  copy_head(to, from);
   REGISTERS_EACH (reg, state_valued(from)) to->registers[reg] = from->registers[reg];
 }
 
@@ -53,7 +64,7 @@ size_t state_packed_size(const State *state) {
 }
 
 PackedState *state_pack(const State *state, void *room) {
-  memcpy(room, state, head_size(state));
+  copy_head(room, state);
   Value *values = (Value *)((char *)room + head_size(state));
   REGISTERS_EACH (reg, state_valued(state)) *values++ = state->registers[reg];
   return room;
@@ -61,8 +72,7 @@ PackedState *state_pack(const State *state, void *room) {
 
 void state_unpack(State *state, const PackedState *packed) {
   const char *bytes = (const char *)packed;
-  memcpy(state, bytes, offsetof(State, slots));
-  memcpy(state->slots, bytes + offsetof(State, slots), state->slot_count * sizeof(Slot));
+  copy_head(state, packed);
   const Value *values = (const Value *)(bytes + head_size(state));
   REGISTERS_EACH (reg, state_valued(state)) state->registers[reg] = *values++;
 }

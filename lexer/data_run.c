@@ -99,24 +99,10 @@ static bool defines_private_name(const char *text) {
   return *text == '=' || (*text == ':' && *skip_blanks(text + 1) == '\n');
 }
 
-// The first character that ends the line, or that could start a second statement or a long comment.
-static const char *find_stop(const char *text, char separator) {
-  typedef char Block __attribute__((vector_size(16)));
-  for (;; text += sizeof(Block)) {
-    Block block;
-    memcpy(&block, text, sizeof block);
-    Block stops = (Block)((block == '\n') | (block == separator) | (block == '*') | (block == '\0'));
-    uint64_t halves[2];
-    memcpy(halves, &stops, sizeof halves);
-    if (halves[0]) return text + __builtin_ctzll(halves[0]) / 8;
-    if (halves[1]) return text + 8 + __builtin_ctzll(halves[1]) / 8;
-  }
-}
-
 // Whether a data directive's values name a symbol that is not private.
 static bool names_symbol(const char *directive, const char *end) {
   const char *text = skip_blanks(skip_name(directive));
-  if (is_digit(*text) && find_stop(text, ',') == end && find_stop(text, '+') == end) return false;
+  if (is_digit(*text) && line_find_stop(text, ',') == end && line_find_stop(text, '+') == end) return false;
   while (text < end) {
     if (is_name_character(*text) && !is_digit(*text) && !(text[0] == '.' && text[1] == 'L')) return true;
     text = is_name_character(*text) ? skip_name(text) : text + 1;
@@ -129,7 +115,7 @@ const char *data_run_skip(const char *line, char separator, bool private_names, 
     const char *text = *line == '.' ? line : skip_blanks(line);
     if (!is_data_directive(text) && *text != '\n' && !(private_names && defines_private_name(text)))
       return line;
-    const char *stop = find_stop(line, separator);
+    const char *stop = line_find_stop(line, separator);
     // A string that is not closed goes on in the next line.
     bool is_string = text[1] == 'a' || (text[1] == 's' && text[2] == 't');
     if (*stop != '\n' || (is_string && *text == '.' && stop[-1] != '"')) return line;
@@ -139,7 +125,7 @@ const char *data_run_skip(const char *line, char separator, bool private_names, 
 }
 
 static const char *next_lead(const char *lead) {
-  const char *stop = find_stop(lead + 1, ',');
+  const char *stop = line_find_stop(lead + 1, ',');
   return *stop == ',' ? stop : skip_blanks(stop + 1);
 }
 
@@ -149,7 +135,7 @@ void data_run_seek(Text run, uint32_t stride, uint32_t index, RunCursor *cursor)
     cursor->lead = run.start + (size_t)cursor->index * stride;
   }
   for (; cursor->index < index; cursor->index++) cursor->lead = next_lead(cursor->lead);
-  const char *stop = find_stop(cursor->lead + 1, ',');
+  const char *stop = line_find_stop(cursor->lead + 1, ',');
   cursor->closes_statement = stop >= text_end(run) || *stop != ',';
   cursor->end = text_end(text_trim(text_between(cursor->lead, stop < text_end(run) ? stop : text_end(run))));
 }

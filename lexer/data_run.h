@@ -20,6 +20,20 @@ const char *data_run_convert(Text opening, uint8_t width, bool big_endian, ByteV
 // first other line.
 const char *data_run_skip(const char *line, char separator, bool private_names, bool stops_at_symbols);
 
+// The first character that is `separator`, ends the line, or could be part of a long comment's opening.
+static inline const char *line_find_stop(const char *text, char separator) {
+  typedef char Lanes __attribute__((vector_size(16)));
+  for (;; text += sizeof(Lanes)) {
+    Lanes lanes;
+    memcpy(&lanes, text, sizeof lanes);
+    Lanes stops = (Lanes)((lanes == '\n') | (lanes == separator) | (lanes == '*') | (lanes == '\0'));
+    uint64_t halves[2];
+    memcpy(halves, &stops, sizeof halves);
+    if (halves[0]) return text + __builtin_ctzll(halves[0]) / 8;
+    if (halves[1]) return text + 8 + __builtin_ctzll(halves[1]) / 8;
+  }
+}
+
 // A place in a converted run, for splitting it.
 typedef struct {
   const char *lead; // where the value's share of the text starts: at its directive, or at the comma before it

@@ -64,6 +64,7 @@ static void define(Reader *reader, Text header, Text body) {
   VECTOR_FREE(parameters);
   if (name.length)
     table_enter(&reader->macros, name)->value = arena_copy(&reader->arena, &macro, sizeof macro);
+  reader->macro_definitions++;
   reader->has_dotted_macro |= text_starts_with(name, ".");
 }
 

@@ -117,6 +117,24 @@ void reader_take_line(Input *input, Text line) {
                                   .lasting = !input->reader->depth});
 }
 
+const char *reader_take_known_lines(Input *input) {
+  Reader *reader = input->reader;
+  const char *line = input->scanned;
+  if (reader->depth || reader->runs != RUNS_CONVERT || reader->block.kind || reader->false_conditionals ||
+      reader->cpp.defines.count || reader->cpp.has_include)
+    return line;
+  for (Statement statement = {0}; !reader->stopped; line = text_end(statement.text) + 1) {
+    const char *start = line;
+    while (is_blank(*start)) start++;
+    if (*start < 'A') break;
+    statement.text = text_between(start, line_find_stop(start, ':'));
+    statement.offset = (uint32_t)(start - input->text);
+    if (*text_end(statement.text) != '\n' || !reader->consumer.recall(reader->consumer.context, &statement))
+      break;
+  }
+  return line;
+}
+
 const char *reader_skip_data(const Reader *reader, const char *line) {
   if (reader->runs < RUNS_SKIP || reader->has_dotted_macro || reader->cpp.defines.count) return line;
   char separator = reader->syntax->comments == COMMENTS_SEMICOLON ? '%' : ';';

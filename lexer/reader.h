@@ -45,6 +45,8 @@ typedef struct {
   void *context;
   // True if the statement makes or places bytes, or changes the section.
   bool (*accept)(void *context, const Statement *statement);
+  // Accepts the text if it has lately had the very same as an instruction; only `text` and `offset` are set.
+  bool (*recall)(void *context, const Statement *statement);
   // False where the value is beyond us.
   bool (*evaluate)(void *context, Text expression, uint32_t offset, int64_t *value);
   bool (*is_defined)(void *context, Text name);
@@ -110,7 +112,7 @@ typedef struct Reader {
 
   Table macros;
   bool has_dotted_macro, alternate_macros;
-  uint32_t macro_calls, local_names;
+  uint32_t macro_definitions, macro_calls, local_names;
   OpenBlock block;
 
   Expansion expansion; // the outermost, while depth > 0
@@ -142,6 +144,9 @@ void reader_take(Input *input, StatementKind kind, Text word, Span arguments);
 void reader_take_line(Input *input, Text line);
 void reader_take_run(Input *input, Text text);
 void reader_take_line_comment(Input *input, Text comment);
+
+// Passes on the lines from here that the consumer knows by heart, and returns their end.
+const char *reader_take_known_lines(Input *input);
 
 // Tries to read a run of data lines at `opening`, and returns its end.
 const char *reader_find_run(Input *input, Text opening, uint8_t width);

@@ -46,6 +46,8 @@
     RETURN_TEXT(LAST_TEXT, TOKEN_START(kept)); \
   } while (0)
 
+#define SKIP_TO(place) (start_at(yyextra, (place)), yy_flush_buffer(YY_CURRENT_BUFFER, yyscanner))
+
 // A run is read in place, and scanning starts afresh after it.
 #define TRY_RUN(width) \
   do { \
@@ -54,13 +56,12 @@
       BEGIN_REST; \
       RETURN_TEXT(WORD, text_trim(TOKEN)); \
     } \
-    start_at(yyextra, end); \
-    yy_flush_buffer(YY_CURRENT_BUFFER, yyscanner); \
+    SKIP_TO(end); \
     RETURN_TEXT(DATA, TOKEN); \
   } while (0)
 
 static void start_at(Input *input, const char *place) {
-  enum { FIRST_PIECE = 128 };
+  enum { FIRST_PIECE = 64 };
   input->scanned = input->copied = place;
   input->piece = FIRST_PIECE;
 }
@@ -129,6 +130,15 @@ in_slashes  ({plain}|[#@%])
 in_semicolon ({plain}|[#@])
 
 %%
+
+%{
+  // Compilers repeat most of their lines, and a line that was scanned once need not be scanned again.
+  if (YY_START == (int)STYLE) {
+    const char *end = reader_take_known_lines(yyextra);
+    if (yyextra->reader->stopped) return STATEMENT_EOF;
+    if (end != yyextra->scanned) SKIP_TO(end);
+  }
+%}
 
 {blank}*\.byte{blank}+                        TRY_RUN(1);
 {blank}*\.(2byte|short|hword|value){blank}+   TRY_RUN(2);

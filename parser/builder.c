@@ -162,6 +162,8 @@ static bool accept(void *context, const Statement *statement) {
   return false;
 }
 
+static bool recall(void *context, const Statement *statement) { return mnemonic_recall(context, statement); }
+
 static bool evaluate(void *context, Text expression, uint32_t offset, int64_t *value) {
   return builder_evaluate(context, expression, offset, value);
 }
@@ -235,7 +237,7 @@ void program_parse(Program *program, const ParseOptions *options, Diagnostics *d
                             .diagnostics = diagnostics,
                             .syntax = &target->syntax,
                             .big_endian = target->big_endian,
-                            .consumer = {&builder, accept, evaluate, is_defined},
+                            .consumer = {&builder, accept, recall, evaluate, is_defined},
                             .include_directories = options->include_directories.items,
                             .include_directory_count = options->include_directories.count};
   line_cache_start(&builder.lines, program->source->length);

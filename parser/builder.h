@@ -35,6 +35,7 @@ typedef struct {
   Buffer section_key;
 
   LineCache lines;
+  uint32_t line_generation; // raised to forget them all
   VECTOR(PendingInstruction) pending_instructions;
   VECTOR(Symbol *) pending_assignments;
   VECTOR(PendingSize) pending_sizes;
@@ -80,6 +81,7 @@ bool directive_take(Builder *builder, const Statement *statement);
 
 // mnemonic.c
 void mnemonic_take(Builder *builder, const Statement *statement);
+bool mnemonic_recall(Builder *builder, const Statement *statement);
 void mnemonic_finish(Builder *builder);
 
 // section.c

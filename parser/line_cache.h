@@ -15,10 +15,7 @@ typedef struct {
 
 typedef struct {
   uint64_t words[4];
-  uint32_t generation;
-  Mode mode;
-  uint8_t length;
-  bool stops_at_label;
+  uint64_t context; // and the length
 } LineKey;
 
 typedef struct {
@@ -30,16 +27,19 @@ typedef struct {
   CachedLine *lines;
   void *memory;
   unsigned bits;
-  uint32_t generation; // raise it to forget all
 } LineCache;
 
 void line_cache_start(LineCache *cache, size_t input_size);
 
 // The line's place, which may hold another; NULL for one too long to keep. `text` must be padded.
-CachedLine *line_cache_find(const LineCache *cache, Text text, Mode mode, bool stops_at_label, LineKey *key);
+// `context` holds, in 56 bits, whatever else its meaning depends on.
+CachedLine *line_cache_find(const LineCache *cache, Text text, uint64_t context, LineKey *key);
 
 static inline bool line_cache_holds(const CachedLine *line, const LineKey *key) {
-  return line && memcmp(&line->key, key, sizeof *key) == 0;
+  if (!line) return false;
+  uint64_t difference = line->key.context ^ key->context;
+  for (size_t i = 0; i < COUNT_OF(key->words); i++) difference |= line->key.words[i] ^ key->words[i];
+  return !difference;
 }
 
 #endif

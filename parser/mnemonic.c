@@ -20,13 +20,13 @@ static void describe(Builder *builder, Text text, size_t mnemonic_length, Mode m
 
 // The private label that ends a statement such as `jne .L5`; empty where there is none.
 static Text final_label(const Builder *builder, const Statement *statement) {
-  const char *end = text_end(statement->arguments);
+  const char *end = text_end(statement->text);
   const char *start = end;
-  while (start > statement->arguments.start && is_name_character(start[-1])) start--;
+  while (start > statement->text.start && is_name_character(start[-1])) start--;
   Text name = text_between(start, end);
   const char *prefix = builder->program->symbols.private_prefix;
-  bool is_label =
-      name.length > 2 && name.start[0] == prefix[0] && (name.start[0] == 'L' || name.start[1] == 'L');
+  bool is_label = start > statement->text.start && name.length > 2 && name.start[0] == prefix[0] &&
+                  (name.start[0] == 'L' || name.start[1] == 'L');
   return is_label ? name : (Text){end, 0};
 }
 
@@ -62,38 +62,51 @@ static bool take_alias(Builder *builder, const Statement *statement) {
   return true;
 }
 
-// Branches differ only in their labels, so those are left out of the key. False for a line that is no code.
-static bool describe_through_cache(Builder *builder, const Statement *statement, Described *described) {
+static void add_instruction(Builder *builder, const Statement *statement, const Described *described,
+                            Symbol *symbol) {
+  if (symbol) note_use(symbol, described->operation);
+  builder->instruction_count++;
+  if (described->origin != NATIVE) foreign_note_instruction(builder, statement, described->origin);
+  bool doubtful = builder->reader.unknown_conditionals;
+  Item *item = builder_add_item(builder, ITEM_INSTRUCTION, statement,
+                                described->size && !doubtful ? described->size : UNKNOWN_SIZE);
+  item->symbol = symbol;
+  item->instruction.operation =
+      doubtful && !touches_nothing(described->operation) ? &unknowable : described->operation;
+  item->instruction.operand = described->operand;
+}
+
+// Branches differ only in their labels, so those are left out of the key.
+static CachedLine *find_line(const Builder *builder, const Statement *statement, Text label, LineKey *key) {
+  uint32_t generation = builder->line_generation + builder->reader.macro_definitions;
+  uint64_t context = (uint64_t)generation << 17 | (uint64_t)builder->mode << 1 | !label.length;
+  return line_cache_find(&builder->lines, text_between(statement->text.start, label.start), context, key);
+}
+
+bool mnemonic_recall(Builder *builder, const Statement *statement) {
   Text name = final_label(builder, statement);
-  Symbol *label = name.length ? symbols_intern(&builder->program->symbols, name) : NULL;
-  if (label && label->assignment) label = NULL;
   LineKey key;
-  Text text = label ? text_between(statement->text.start, name.start) : statement->text;
-  CachedLine *line = line_cache_find(&builder->lines, text, builder->mode, label, &key);
-  if (line_cache_holds(line, &key)) {
-    *described = line->described;
-    if (label) described->symbol = label, label->flags |= SYMBOL_MENTIONED;
-    return builder_in_code(builder);
-  }
-  if (take_alias(builder, statement) || !builder_in_code(builder)) return false;
-  if (describe_statement(builder, statement, described) && line && (!label || described->symbol == label))
-    *line = (CachedLine){key, *described};
+  const CachedLine *line = find_line(builder, statement, name, &key);
+  if (!line_cache_holds(line, &key)) return false;
+  Symbol *label = name.length ? symbols_intern(&builder->program->symbols, name) : NULL;
+  if (label && label->assignment) return false;
+  if (label) label->flags |= SYMBOL_MENTIONED;
+  add_instruction(builder, statement, &line->described, label ? label : line->described.symbol);
   return true;
 }
 
 void mnemonic_take(Builder *builder, const Statement *statement) {
+  if (take_alias(builder, statement) || !builder_in_code(builder) || mnemonic_recall(builder, statement))
+    return;
   Described described;
-  if (!describe_through_cache(builder, statement, &described)) return;
-  if (described.symbol) note_use(described.symbol, described.operation);
-  builder->instruction_count++;
-  if (described.origin != NATIVE) foreign_note_instruction(builder, statement, described.origin);
-  bool doubtful = builder->reader.unknown_conditionals;
-  Item *item = builder_add_item(builder, ITEM_INSTRUCTION, statement,
-                                described.size && !doubtful ? described.size : UNKNOWN_SIZE);
-  item->symbol = described.symbol;
-  item->instruction.operation =
-      doubtful && !touches_nothing(described.operation) ? &unknowable : described.operation;
-  item->instruction.operand = described.operand;
+  bool may_recur = describe_statement(builder, statement, &described);
+  add_instruction(builder, statement, &described, described.symbol);
+  Text label = final_label(builder, statement);
+  LineKey key;
+  CachedLine *line = find_line(builder, statement, label, &key);
+  if (may_recur && line &&
+      (!label.length || (described.symbol && text_equals(described.symbol->name, label))))
+    *line = (CachedLine){key, described};
 }
 
 void mnemonic_finish(Builder *builder) {

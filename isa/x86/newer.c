@@ -27,7 +27,7 @@ static X86Operand apx_register(unsigned number) {
 static bool describe_apx(const uint8_t *bytes, Description *description) {
   unsigned rm = (bytes[5] & 7U) | (~bytes[1] >> 2 & 8) | (bytes[1] << 1 & 16);
   unsigned reg = (bytes[5] >> 3 & 7U) | (~bytes[1] >> 4 & 8) | (~bytes[1] & 16);
-  unsigned extra = (~bytes[2] >> 3 & 15U) | (~bytes[3] << 1 & 16);
+  unsigned extra = (~bytes[2] >> 3 & 15U) | (bytes[3] & 8 ? 0 : 16);
   bool is_direct = bytes[5] >> 6 == 3;
   bool has_new_destination = bytes[3] & 16;
   if (is_direct && ((bytes[4] == 0xff && (reg & 7) == 6) || bytes[4] == 0x8f)) {
