@@ -31,10 +31,11 @@ void analysis_free(Analysis *analysis) {
 }
 
 static void survey(Analysis *analysis, const Function *function) {
-  analysis->has_indirect_jump = analysis->has_return = analysis->keeps_constants = false;
+  analysis->indirect_jumps = 0;
+  analysis->has_return = analysis->keeps_constants = false;
   for (size_t i = 0; i < analysis->count; i++) {
     const Operation *operation = operation_at(analysis, i);
-    analysis->has_indirect_jump |= operation->flow == FLOW_INDIRECT;
+    analysis->indirect_jumps += operation->flow == FLOW_INDIRECT;
     analysis->has_return |= operation->flow == FLOW_RETURN;
     analysis->keeps_constants |= operation->flags & OPERATION_SYSTEM_CALL;
   }

@@ -37,12 +37,12 @@ static int suspicion_of_stopping(Analysis *analysis, size_t call, size_t where) 
   bool is_in_loop = call >= where;
   bool is_marked = next->flags & INSTRUCTION_LABELLED || is_padding(analysis, call + 1);
   if (!summary.returns) return 3;
-  if (summary.knows_pops || (is_in_loop && !analysis->has_indirect_jump)) return 0;
+  if (summary.knows_pops || (is_in_loop && !analysis->indirect_jumps)) return 0;
   // A block that other code jumps to is a join, where the weak edge has had its say.
   if (analysis->block_at[call + 1] != NO_BLOCK &&
       analysis->blocks.items[analysis->block_at[call + 1]].predecessors > 1)
     return 0;
-  return is_marked ? 2 : next->flags & INSTRUCTION_WORDS && analysis->has_indirect_jump;
+  return is_marked ? 2 : next->flags & INSTRUCTION_WORDS && analysis->indirect_jumps;
 }
 
 typedef struct {
@@ -155,7 +155,7 @@ bool blame_call(Analysis *analysis, int32_t last_call, int32_t other_last_call, 
   if (could_be_pops && stopper.suspicion < 3 &&
       (blame_by_compensation(analysis, &chain, shortfall) || blame_by_alignment(analysis, &chain, shortfall)))
     return true;
-  if (stopper.suspicion && (!could_be_pops || analysis->has_indirect_jump || stopper.suspicion == 3)) {
+  if (stopper.suspicion && (!could_be_pops || analysis->indirect_jumps || stopper.suspicion == 3)) {
     analysis->instructions[stopper.call].flags |= INSTRUCTION_NO_RETURN;
     return analysis->must_restart = true;
   }

@@ -80,7 +80,7 @@ CalleeSummary callee_summary(Analysis *analysis, size_t call) {
 
 // Where the next instruction may be entered unseen, it matters whether the call leads there.
 static bool may_hide_entry(const Analysis *analysis, size_t call) {
-  if (call + 1 == analysis->count || !analysis->has_indirect_jump || analysis->habits.standard_frame)
+  if (call + 1 == analysis->count || !analysis->indirect_jumps || analysis->habits.standard_frame)
     return false;
   return analysis->instructions[call + 1].flags &
          (INSTRUCTION_LABELLED | INSTRUCTION_WORDS | INSTRUCTION_FILL);
@@ -89,7 +89,8 @@ static bool may_hide_entry(const Analysis *analysis, size_t call) {
 static bool precedes_landing_pad(const Analysis *analysis, size_t call) {
   size_t next = call + 1;
   while (next < analysis->count && analysis->instructions[next].flags & INSTRUCTION_FILL) next++;
-  return next < analysis->count && graph_landing_pad(analysis, next);
+  const Symbol *label = next < analysis->count ? graph_listed_label(analysis, next) : NULL;
+  return label && label->call_site;
 }
 
 static void narrow_call(Analysis *analysis, Instruction *call, RegisterSet writes) {

@@ -25,7 +25,7 @@ static void harvest(Analysis *analysis, CandidateSource source, const State *sta
     int64_t depth = 0;
     state_unpack(&known, candidate->state);
     if (!values_equal(machine_stack_pointer(machine, &known), machine_stack_pointer(machine, state)) ||
-        known.saved != state->saved || solve_fit(analysis, &known, state, &depth) != FIT_SAME)
+        !states_save_alike(&known, state) || solve_fit(analysis, &known, state, &depth) != FIT_SAME)
       continue;
     state_meet(machine, &known, state, 0);
     state_pack(&known, candidate->state);
@@ -76,8 +76,8 @@ static int32_t arguments_size_at(const Analysis *analysis, size_t call) {
 }
 
 static bool find_landing_state(Analysis *analysis, size_t first, State *state) {
-  const Symbol *pad = graph_landing_pad(analysis, first);
-  if (!pad) return false;
+  const Symbol *pad = graph_listed_label(analysis, first);
+  if (!pad || !pad->call_site) return false;
   const Listing *listing = &analysis->listing;
   int32_t start = listing_index_at(
       listing, listing_target_position(listing, NULL, &(Instruction){.symbol = pad->call_site}));

@@ -18,12 +18,13 @@ static int32_t arrival_index(const Analysis *analysis, const Arrival *arrival) {
                           listing_position_of(listing, destination->function->section, destination->address));
 }
 
-const Symbol *graph_landing_pad(const Analysis *analysis, size_t index) {
+const Symbol *graph_listed_label(const Analysis *analysis, size_t index) {
   const Instruction *instruction = &analysis->instructions[index];
   if (!(instruction->flags & INSTRUCTION_LABELLED)) return NULL;
   const Item *items = listing_part_of(&analysis->listing, index)->function->section->items.items;
   for (uint32_t i = instruction->item; i-- && (items[i].kind == ITEM_LABEL || items[i].kind == ITEM_UNWIND);)
-    if (items[i].kind == ITEM_LABEL && items[i].symbol->call_site) return items[i].symbol;
+    if (items[i].kind == ITEM_LABEL && (items[i].symbol->call_site || items[i].symbol->jump))
+      return items[i].symbol;
   return NULL;
 }
 
@@ -66,6 +67,7 @@ static void add_block(Analysis *analysis, size_t first, size_t end) {
                  .end = (uint32_t)end,
                  .call = ends_in_call ? (int32_t)last - 1 : NO_INSTRUCTION,
                  .provisional = NO_INSTRUCTION,
+                 .jump = NO_INSTRUCTION,
                  .is_padding = last == first,
                  .is_entry = analysis->block_at[first] == CALLED};
   analysis->block_at[first] = (int32_t)analysis->blocks.count;

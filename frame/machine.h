@@ -61,6 +61,9 @@ static inline void state_set(State *state, uint64_t reg, Value value) {
 // Keeps what holds on both paths; true if `into` changed. Stack pointers that differ become an anchor.
 bool state_meet(const Machine *machine, State *into, const State *other, size_t index);
 
+// Whether the same registers are saved, in the same slots.
+bool states_save_alike(const State *left, const State *right);
+
 // Now that an anchor is known to equal `value`.
 void state_rebase(State *state, uint32_t anchor, Value value);
 

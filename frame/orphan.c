@@ -11,19 +11,22 @@ typedef struct {
   State state;
 } Verdict;
 
+// Each sign outweighs all those after it.
 static int score_of(Evidence evidence, CandidateSource source) {
   enum { SOURCES = 16, MOST_DOUBTS = 7 };
   int doubts = evidence.doubts < MOST_DOUBTS ? evidence.doubts : MOST_DOUBTS;
   // An exception table is better evidence than the code's habits.
-  if (source == SOURCE_LANDING) doubts = 0, evidence.agrees = true;
-  return ((evidence.confirmed * (MOST_DOUBTS + 1) + MOST_DOUBTS - doubts) * 2 + evidence.agrees) * SOURCES +
-         (int)source + 1;
+  if (source == SOURCE_LANDING) doubts = 0, evidence.agrees = true, evidence.has_idle_save = false;
+  int score = evidence.confirmed * (MOST_DOUBTS + 1) + MOST_DOUBTS - doubts;
+  score = 2 * (2 * score + evidence.agrees) + !evidence.has_idle_save;
+  return score * SOURCES + (int)source + 1;
 }
 
 // Calls with arguments on the stack are deeper than the frame that a landing pad is entered in.
 static void break_tie(Analysis *analysis, Verdict *verdict, const State *state, size_t first) {
   int64_t depth = 0;
-  if (solve_fit(analysis, &verdict->state, state, &depth) != FIT_NOT)
+  if (solve_fit(analysis, &verdict->state, state, &depth) != FIT_NOT ||
+      (verdict->evidence.confirmed && !depth))
     state_meet(&analysis->machine, &verdict->state, state, first);
   else if (verdict->source != SOURCE_CALL) verdict->is_torn = true;
   else if (depth < 0) state_copy(&verdict->state, state);
@@ -106,10 +109,30 @@ static Decline reason_for(const Analysis *analysis, const Block *block) {
                                                                                        : DECLINE_UNREACHED;
 }
 
-typedef enum { PASS_CONFIRMED, PASS_CONFIRMED_AGAIN, PASS_LIKELY, PASS_REST, PASS_COUNT } Pass;
+typedef enum { PASS_BEYOND_DOUBT, PASS_CONFIRMED, PASS_LIKELY, PASS_REST, PASS_COUNT } Pass;
 
 static bool is_jump(CandidateSource source) {
   return source == SOURCE_FRAMED_JUMP || source == SOURCE_FRAMELESS_JUMP;
+}
+
+// True if the block's table has settled it, or will once its jump is solved.
+static bool take_from_table(Analysis *analysis, int32_t index, Pass pass) {
+  Block *block = &analysis->blocks.items[index];
+  const Symbol *label = graph_listed_label(analysis, block->first);
+  if (!label || !label->jump) return false;
+  const Section *section = label->jump->section;
+  const Listing *listing = &analysis->listing;
+  int32_t jump = listing_index_at(
+      listing, listing_position_of(listing, section, section->items.items[label->jump->item].address));
+  if (jump == NO_INSTRUCTION) return false;
+  State state;
+  if (!block_state_after(analysis, (size_t)jump, &state)) return pass < PASS_REST;
+  Evidence evidence = trial_run(analysis, index, &state);
+  if (state.abandoned || (evidence.refuted && !evidence.may_be_pops)) return false;
+  block->jump = jump;
+  block->is_case = true;
+  solve_seed(analysis, index, &state);
+  return true;
 }
 
 static void solve_orphan(Analysis *analysis, int32_t index, Pass pass) {
@@ -119,9 +142,11 @@ static void solve_orphan(Analysis *analysis, int32_t index, Pass pass) {
     abandon(analysis, index, reason_for(analysis, block));
     return;
   }
+  if (take_from_table(analysis, index, pass)) return;
   weigh(analysis, index, &verdict);
   if (pass == PASS_REST && !verdict.evidence.confirmed) infer(analysis, index, &verdict);
-  bool is_sure = verdict.evidence.confirmed && (pass > PASS_CONFIRMED || !verdict.evidence.doubts);
+  bool is_sure = verdict.evidence.confirmed &&
+                 (pass > PASS_BEYOND_DOUBT || !(verdict.evidence.doubts || verdict.evidence.has_idle_save));
   bool is_likely = pass >= PASS_LIKELY && is_convincing(analysis, block, &verdict) &&
                    (pass == PASS_REST || verdict.source >= SOURCE_FALLEN);
   block->is_case = (is_sure || is_likely) && is_jump(verdict.source);
@@ -129,21 +154,29 @@ static void solve_orphan(Analysis *analysis, int32_t index, Pass pass) {
   else if (pass == PASS_REST) abandon(analysis, index, reason_for(analysis, block));
 }
 
-// The sure ones go first, as they bring more candidates and more evidence for the rest.
+// Returns how many blocks got a state. With `takes_one`, it stops at the first orphan that does.
+static size_t run_pass(Analysis *analysis, int pass, bool takes_one) {
+  size_t before = analysis->solved.count;
+  for (size_t index = 0; index < analysis->blocks.count && !analysis->must_restart; index++) {
+    const Block *block = &analysis->blocks.items[index];
+    // Loops that nothing leads into come last.
+    if (block->in || block->is_padding || (block->predecessors && !block->arrivals && pass < PASS_COUNT))
+      continue;
+    solve_orphan(analysis, (int32_t)index, pass < PASS_COUNT ? pass : PASS_REST);
+    solve_flow(analysis);
+    if (takes_one && block->in) break;
+  }
+  return analysis->solved.count - before;
+}
+
+// Each block that is solved brings more candidates and more evidence, so after any progress the surest pass
+// has its turn again; but only so often.
 static void solve_in_passes(Analysis *analysis) {
+  enum { MOST_RETURNS = 12 };
+  int returns = analysis->indirect_jumps ? 0 : MOST_RETURNS;
   for (int pass = 0; pass <= PASS_COUNT && analysis->solved.count < analysis->blocks.count; pass++) {
-    bool remains = false;
-    for (size_t index = 0; index < analysis->blocks.count && !analysis->must_restart; index++) {
-      const Block *block = &analysis->blocks.items[index];
-      if (block->in || block->is_padding) continue;
-      // Loops that nothing leads into come last.
-      if (!block->predecessors || block->arrivals || pass == PASS_COUNT) {
-        solve_orphan(analysis, (int32_t)index, pass < PASS_COUNT ? pass : PASS_REST);
-        solve_flow(analysis);
-      }
-      remains |= !block->in;
-    }
-    if (!remains) return;
+    bool may_return = returns < MOST_RETURNS;
+    if (run_pass(analysis, pass, may_return && pass > PASS_BEYOND_DOUBT) && may_return) pass = -1, returns++;
   }
 }
 
@@ -155,7 +188,13 @@ static bool revisit_cases(Analysis *analysis) {
     State state;
     state_unpack(&state, candidate->state);
     for (size_t index = 0; index < analysis->blocks.count; index++)
-      if (analysis->blocks.items[index].is_case) solve_weaken(analysis, (int32_t)index, &state);
+      if (analysis->blocks.items[index].is_case && analysis->blocks.items[index].jump == NO_INSTRUCTION)
+        solve_weaken(analysis, (int32_t)index, &state);
+  }
+  VECTOR_EACH (block, analysis->blocks) {
+    State state;
+    if (block->jump != NO_INSTRUCTION && block_state_after(analysis, (size_t)block->jump, &state))
+      solve_weaken(analysis, (int32_t)(block - analysis->blocks.items), &state);
   }
   bool changed = analysis->queue.count;
   solve_flow(analysis);
@@ -164,7 +203,7 @@ static bool revisit_cases(Analysis *analysis) {
 
 void orphans_solve(Analysis *analysis) {
   solve_in_passes(analysis);
-  bool may_change = analysis->has_indirect_jump && analysis->candidates.count;
+  bool may_change = analysis->indirect_jumps && analysis->has_orphans;
   while (may_change && !analysis->must_restart) may_change = revisit_cases(analysis);
 }
 

@@ -102,7 +102,7 @@ void solve_weaken(Analysis *analysis, int32_t index, const State *state) {
   state_unpack(&known, analysis->blocks.items[index].in);
   // A jump with other saves leads to other cases. A case that is given up on stays so, or this would never
   // end.
-  if (known.saved == state->saved && !known.abandoned) join(analysis, NULL, index, state);
+  if (states_save_alike(&known, state) && !known.abandoned) join(analysis, NULL, index, state);
 }
 
 // After clone, the way that returns is the parent's.

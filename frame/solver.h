@@ -15,6 +15,7 @@ typedef struct {
   const Row *row;         // of `in`, where that is known
   PackedState *departure; // the state with which it leaves the function, if a frame is built
   int32_t provisional;    // the call whose weak edge alone gave it a state, or NO_INSTRUCTION
+  int32_t jump;           // the indirect jump whose table gave it its state, or NO_INSTRUCTION
   int32_t root;           // the seeded block that its state came from
   uint32_t trial;         // the last that visited it
   uint32_t recovered;     // an anchor that its return shows to be CFA + `recovered_offset`, or 0
@@ -72,7 +73,7 @@ struct Analysis {
   const Row *entry_row;
   int32_t *block_at;      // for an instruction that starts a block
   int32_t *previous_call; // for a call: the one before it on the way there
-  bool has_arguments_sizes, has_fixed_row, has_indirect_jump, has_return, has_orphans, keeps_constants;
+  bool has_arguments_sizes, has_fixed_row, has_return, has_orphans, keeps_constants;
 
   VECTOR(Block) blocks;
   VECTOR(int32_t) queue; // a heap, so that blocks are visited in layout order
@@ -80,6 +81,7 @@ struct Analysis {
   size_t weak_edges_taken;
   VECTOR(int32_t) solved; // in the order in which they got a state
   VECTOR(Candidate) candidates;
+  size_t indirect_jumps;
   size_t harvested; // of `solved`, for candidates
   uint32_t trial;
   State paths[2];         // in a run: where its first condition holds, and where it fails
@@ -102,7 +104,8 @@ static inline bool ends_block(const Operation *operation) { return operation->fl
 void graph_build(Analysis *analysis);
 int32_t graph_block_holding(const Analysis *analysis, size_t index);
 bool graph_goes_on(const Analysis *analysis, size_t index);
-const Symbol *graph_landing_pad(const Analysis *analysis, size_t index);
+// The label of an instruction that an exception table or a jump table lists, or NULL.
+const Symbol *graph_listed_label(const Analysis *analysis, size_t index);
 
 // condition.c
 // Steps over a conditional instruction or one in a run. For one that ends a block, that is the way on.
@@ -169,6 +172,7 @@ Fit solve_fit(const Analysis *analysis, const State *known, const State *state, 
 // trial.c
 typedef struct {
   bool refuted, confirmed, agrees; // the last is a weak sign, such as a tail call with no frame left
+  bool has_idle_save;              // weaker than a doubt, as compilers push registers just to align the stack
   int doubts;
   bool may_be_pops; // it is refuted by a stack that is too deep, which a callee on the way may have popped
 } Evidence;

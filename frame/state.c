@@ -123,6 +123,16 @@ bool state_meet(const Machine *machine, State *into, const State *other, size_t 
   return changed;
 }
 
+bool states_save_alike(const State *left, const State *right) {
+  for (const Slot *slot = left->slots; slot < left->slots + left->slot_count; slot++) {
+    bool is_save = registers_have(left->saved, slot->value.base - (uint32_t)BASE_ENTRY);
+    if (is_save && slot->address.base == BASE_CFA &&
+        !values_equal(state_load(right, slot->address), slot->value))
+      return false;
+  }
+  return left->saved == right->saved;
+}
+
 static void rebase(Value *value, uint32_t anchor, Value meaning) {
   if (value->base != anchor) return;
   value->base = meaning.base;

@@ -7,6 +7,7 @@ typedef struct {
   Analysis *analysis;
   Evidence evidence;
   RegisterSet losses; // those that the supposed state starts with
+  RegisterSet saves;  // and the preserved registers that it has saved
   int visited, cases;
 } Trial;
 
@@ -21,6 +22,12 @@ static bool loses_more(const Trial *trial, const State *state) {
   return state_losses(&trial->analysis->machine, state) & ~trial->losses;
 }
 
+static bool is_at_other_depth(const Trial *trial, const State *known, const State *state) {
+  Value theirs = machine_stack_pointer(&trial->analysis->machine, known);
+  Value ours = machine_stack_pointer(&trial->analysis->machine, state);
+  return theirs.base == ours.base && !values_equal(theirs, ours);
+}
+
 static void judge_join(Trial *trial, const Block *block, const State *state, bool is_weak) {
   State known;
   state_unpack(&known, block->in);
@@ -33,7 +40,7 @@ static void judge_join(Trial *trial, const Block *block, const State *state, boo
     refute(trial, state, depth);
   } else {
     trial->evidence.confirmed = true;
-    trial->evidence.doubts += fit == FIT_OTHER_DEPTH;
+    trial->evidence.doubts += !states_save_alike(&known, state) || is_at_other_depth(trial, &known, state);
   }
 }
 
@@ -61,6 +68,10 @@ static void judge_ending(Trial *trial, const Outcome *outcome) {
     else trial->evidence.doubts++;
   }
   trial->evidence.doubts += loses_more(trial, state);
+  // A save that the code never takes back was probably never made.
+  bool is_exit =
+      outcome->ending == ENDS_IN_RETURN || (outcome->ending == ENDS_IN_JUMP_AWAY && is_measured && !excess);
+  if (is_exit && state->saved & trial->saves) trial->evidence.has_idle_save = true;
 }
 
 bool stack_is_misaligned(const Analysis *analysis, const State *state) {
@@ -92,7 +103,9 @@ static void explore(Trial *trial, int32_t index, const State *start, bool is_wea
     judge_join(trial, block, start, is_weak);
     return;
   }
-  if (trial->visited >= (trial->evidence.confirmed ? ENOUGH_BLOCKS : MOST_BLOCKS)) return;
+  if (trial->visited >=
+      (trial->evidence.confirmed && analysis->indirect_jumps < 2 ? ENOUGH_BLOCKS : MOST_BLOCKS))
+    return;
   // What lies past a call that may not return speaks neither for nor against.
   if (is_weak && block->predecessors > 1) return;
   trial->visited++;
@@ -110,6 +123,8 @@ static void explore(Trial *trial, int32_t index, const State *start, bool is_wea
 
 Evidence trial_run(Analysis *analysis, int32_t block, const State *state) {
   Trial trial = {.analysis = analysis, .losses = state_losses(&analysis->machine, state)};
+  trial.saves = state->saved & analysis->machine.convention->preserved &
+                ~REGISTER_BIT(analysis->machine.convention->return_address);
   analysis->trial++;
   explore(&trial, block, state, false);
   return trial.evidence;

@@ -143,6 +143,7 @@ static void take_label(Builder *builder, const Statement *statement) {
   Symbol *symbol =
       numeric ? symbols_numeric_definition(symbols, name) : symbols_intern_spelled(symbols, name);
   builder_define_label(builder, symbol, statement);
+  if (builder_section(builder)->kind == SECTION_DATA) tables_take_label(builder, symbol);
 }
 
 static bool accept(void *context, const Statement *statement) {

@@ -45,6 +45,7 @@ typedef struct {
   const Section *ehabi_section; // of the `.fnstart` that is open
   uint32_t next_label_flags;    // for the next label that is not private
   size_t untyped_labels;        // in code, that are not private
+  const CodePlace *table_jump;  // while its table is being read
   Symbol *coff_definition;      // between `.def` and `.endef`
   Operand recent_distances[2];  // in an exception table
   bool after_range_start;       // in `.pdata`
@@ -105,6 +106,7 @@ void data_take_run(Builder *builder, const Statement *statement);
 
 // tables.c: the input's own unwind directives and hand-written tables.
 bool tables_take_directive(Builder *builder, Text name, const Statement *statement);
+void tables_take_label(Builder *builder, const Symbol *label);
 void tables_take_value(Builder *builder, Text value, uint32_t offset);
 
 // foreign.c: signs that the text is for another target.

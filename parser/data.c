@@ -225,7 +225,7 @@ bool data_opaque(Builder *builder, const Statement *statement, int argument) {
   (void)argument;
   unsigned kind = builder_section(builder)->kind;
   if (kind == SECTION_CODE) builder_add_item(builder, ITEM_OPAQUE, statement, UNKNOWN_SIZE);
-  if (kind == SECTION_EH_FRAME || kind == SECTION_EXCEPTIONS)
+  if (kind == SECTION_EH_FRAME || kind == SECTION_EXCEPTIONS || builder->table_jump)
     for (ValueCursor cursor = {0}; next_value(statement, &cursor);)
       tables_take_value(builder, cursor.value, statement->offset);
   return true;

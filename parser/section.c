@@ -32,6 +32,7 @@ static void make_current(Builder *builder, SectionPair sections) {
       [SECTION_EXCEPTIONS] = RUNS_NONE,       [SECTION_ABSOLUTE] = RUNS_NONE,
   };
   builder->sections = sections;
+  builder->table_jump = NULL;
   builder->program->uses_subsections |=
       sections.current->kind == SECTION_CODE && sections.current->subsection;
   builder->reader.runs = policies[sections.current->kind];

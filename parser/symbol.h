@@ -26,6 +26,11 @@ enum {
   SYMBOL_TYPED = 1 << 15,     // has a `.type` or `.def` of any kind
 };
 
+typedef struct {
+  const Section *section;
+  uint32_t item;
+} CodePlace;
+
 struct Symbol {
   Text name;        // as written, without quotes
   Section *section; // of a label; NULL outside code
@@ -34,7 +39,8 @@ struct Symbol {
   uint32_t size;     // where `.size` gives a number
   uint32_t end_item; // where `.size` gives `. - name`: the item at which it stood
   struct Assignment *assignment;
-  Symbol *call_site; // of a landing pad: a label just before a call that may come down at it
+  Symbol *call_site;     // of a landing pad: a label just before a call that may come down at it
+  const CodePlace *jump; // of a case: the indirect jump that its table comes straight after
 };
 
 struct Assignment {

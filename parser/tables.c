@@ -1,4 +1,5 @@
-// The unwind information that the input already has: directives, hand-written tables and exception tables.
+// The unwind information that the input already has: directives, hand-written tables, exception tables and
+// jump tables.
 #include "parser/builder.h"
 
 enum { DW_CFA_GNU_ARGS_SIZE = 0x2e };
@@ -121,10 +122,22 @@ static void note_call_site(Builder *builder, const Operand *pad) {
   builder->recent_distances[1] = *pad;
 }
 
+// gcc, and most people, put a jump table straight after its jump. Only then are its lines read.
+void tables_take_label(Builder *builder, const Symbol *label) {
+  const Section *code = builder->recent_code;
+  const Item *last = code && code->items.count ? &VECTOR_LAST(code->items) : NULL;
+  bool is_table = label->flags & SYMBOL_MENTIONED && last && last->kind == ITEM_INSTRUCTION &&
+                  last->instruction.operation->flow == FLOW_INDIRECT && !builder->table_jump;
+  CodePlace jump = {code, last ? (uint32_t)code->items.count - 1 : 0};
+  builder->table_jump = is_table ? arena_copy(&builder->program->arena, &jump, sizeof jump) : NULL;
+  builder->reader.runs = is_table ? RUNS_NONE : RUNS_SKIP;
+}
+
 void tables_take_value(Builder *builder, Text text, uint32_t offset) {
   bool is_plain = !text.length || is_digit(text.start[0]) || text.start[0] == '"';
   Operand value =
       is_plain && !text_contains(text, "-") ? (Operand){0} : builder_expression(builder, text, offset);
   if (builder_section(builder)->kind == SECTION_EH_FRAME) note_described_code(builder, &value);
-  else note_call_site(builder, &value);
+  else if (!builder->table_jump) note_call_site(builder, &value);
+  else if (value.symbol) value.symbol->jump = builder->table_jump;
 }

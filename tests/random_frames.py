@@ -3,8 +3,8 @@ import random
 
 
 class Generator:
-    def __init__(self, seed, word):
-        self.random, self.word = random.Random(seed), word
+    def __init__(self, seed, word, most_switches=99):
+        self.random, self.word, self.most_switches = random.Random(seed), word, most_switches
         prefix = "%r" if word == 8 else "%e"
         self.sp, self.bp, self.ax, self.cx = (prefix + name for name in ("sp", "bp", "ax", "cx"))
         others = ["%rbx", "%r12", "%r13", "%r14", "%r15"] if word == 8 else ["%ebx", "%esi", "%edi"]
@@ -16,7 +16,7 @@ class Generator:
         lines = [".text", ".globl main"]
         for number in range(count):
             self.callees, self.out_of_line = [f"function{each}" for each in range(min(number, 3))], []
-            self.has_switch = False
+            self.switches = 0
             lines += [f"function{number}:", *self.block(0, [], []), *self.exit([]), *self.out_of_line]
         calls = [f"call function{number}" for number in range(count)]
         lines += ["main:", *calls * 3, "xor %eax, %eax", "ret", ".data", "coins: .long 0x6b2d91c7"]
@@ -106,10 +106,9 @@ class Generator:
         return ["push $2", f"{top}:", *self.block(depth, free, after + undo), f"decl ({self.sp})", f"jnz {top}", *after]
 
     def switch(self, depth, free, undo):
-        # Words do not show their tables, so of two jumps either might lead to a case.
-        if self.has_switch:
+        if self.switches == self.most_switches:
             return self.work(depth, free, undo)
-        self.has_switch = True
+        self.switches += 1
         table, end, cases = self.label(), self.label(), [self.label(), self.label()]
         lines = ["roll coins", "mov coins, %eax", "and $1, %eax", f"jmp *{table}(,{self.ax},{self.word})",
                  ".section .rodata", f"{table}: {self.pointer} {', '.join(cases)}", ".text"]
