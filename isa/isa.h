@@ -66,10 +66,11 @@ struct Isa {
   uint8_t wide_size;
   const char *const *register_names; // for people
   const uint16_t *dwarf_numbers;
-  uint16_t dwarf_scale_register;        // holds the unit of EFFECT_SCALE
-  const Convention *const *conventions; // ends with NULL
-  const char *const *telltales;         // directives that only this ISA has; ends with NULL
-  bool types_change_references;         // a label's `.type` alters the bytes that refer to it, in data too
+  uint16_t dwarf_scale_register;             // holds the unit of EFFECT_SCALE
+  const Convention *const *conventions;      // ends with NULL
+  const char *const *telltales;              // directives that only this ISA has; ends with NULL
+  const char *const *instruction_directives; // those that `describe` reads; likewise, or NULL
+  bool types_change_references; // a label's `.type` alters the bytes that refer to it, in data too
 
   // Fills in the rest of a target whose triple, format and ISA are set; false if `architecture` is not ours.
   bool (*configure)(Target *target, Text architecture);

@@ -112,9 +112,6 @@ static const DirectiveRow rows[] = {
     {".inst.n", data_instructions, 2},
     {".inst.w", data_instructions, 4},
     {".insn", take_as_mnemonic, 0},
-    {".cpload", take_as_mnemonic, 0},
-    {".cprestore", take_as_mnemonic, 0},
-    {".cpadd", take_as_mnemonic, 0},
     {".ascii", data_strings, false},
     {".asciz", data_strings, true},
     {".string", data_strings, true},
@@ -156,6 +153,7 @@ bool directive_take(Builder *builder, const Statement *statement) {
   if (isa->directive && isa->directive(name, statement->arguments, &builder->mode)) return false;
   const DirectiveRow *row = name_table_find(&row_table, name);
   if (row) return row->handler(builder, statement, row->argument);
+  if (names_contain(isa->instruction_directives, name)) return take_as_mnemonic(builder, statement, 0);
   if (tables_take_directive(builder, name, statement)) return true;
   foreign_check_directive(builder, name, statement);
   return false;

@@ -28,16 +28,10 @@ bool foreign_unless_format(Builder *builder, const Statement *statement, int for
   return false;
 }
 
-static bool is_telltale(const Isa *isa, Text name) {
-  for (const char *const *telltale = isa->telltales; telltale && *telltale; telltale++)
-    if (text_is(name, *telltale)) return true;
-  return false;
-}
-
 void foreign_check_directive(Builder *builder, Text name, const Statement *statement) {
-  if (is_telltale(builder->program->target->isa, name)) return;
+  if (names_contain(builder->program->target->isa->telltales, name)) return;
   for (const Isa *const *isa = all_isas; *isa; isa++)
-    if (is_telltale(*isa, name)) foreign_fail(builder, statement->offset, statement->word);
+    if (names_contain((*isa)->telltales, name)) foreign_fail(builder, statement->offset, statement->word);
 }
 
 // Data words say nothing of their ISA, but an image writer's blanket rule names its frame pointer.

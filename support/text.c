@@ -19,6 +19,12 @@ bool text_contains(Text text, const char *part) {
   return text.length && memmem(text.start, text.length, part, strlen(part));
 }
 
+bool names_contain(const char *const *names, Text name) {
+  for (; names && *names; names++)
+    if (text_is(name, *names)) return true;
+  return false;
+}
+
 bool text_is_folded(Text text, const char *lower_case) {
   return text.length == strlen(lower_case) && strncasecmp(text.start, lower_case, text.length) == 0;
 }

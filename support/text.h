@@ -58,6 +58,9 @@ static inline Text text_trim(Text text) {
 
 bool text_contains(Text text, const char *part);
 
+// `names` ends with NULL, or is NULL.
+bool names_contain(const char *const *names, Text name);
+
 // Compares without regard to the case of `text`.
 bool text_is_folded(Text text, const char *lower_case);
 

@@ -55,7 +55,8 @@ class Options(TestCase):
 
     def test_explain_takes_a_glob(self):
         listing = cfinject("--explain=f", input=FUNCTION + OWN).stdout
-        self.assertRegex(listing, r"^f:\n  push %rbx +cfa=rsp\+8 .*\n  pop %rbx +cfa=rsp\+16 rbx=\[cfa-16\].*\n  ret.*\n$")
+        self.assertRegex(
+            listing, r"^f:\n  push %rbx +cfa=rsp\+8 .*\n  pop %rbx +cfa=rsp\+16 rbx=\[cfa-16\].*\n  ret.*\n$")
 
     def test_strict(self):
         self.assertEqual(cfinject(input=DOUBTFUL).returncode, 0)
@@ -93,7 +94,8 @@ class Options(TestCase):
     def test_colour_only_on_a_terminal(self):
         for environment, coloured in (({"TERM": "xterm"}, True), ({"TERM": "xterm", "NO_COLOR": "1"}, False)):
             ours, theirs = pty.openpty()
-            subprocess.run([CFINJECT], input=DOUBTFUL.encode(), stdout=subprocess.DEVNULL, stderr=theirs, env=environment)
+            subprocess.run([CFINJECT], input=DOUBTFUL.encode(), stdout=subprocess.DEVNULL, stderr=theirs,
+                           env=environment)
             self.assertEqual(b"\x1b[" in os.read(ours, 4096), coloured)
             os.close(ours)
             os.close(theirs)
@@ -150,7 +152,8 @@ class BadInput(TestCase):
                 self.assert_refused(text, rf"^FILE:\d+:\d+: error: .*\[{name}\]")
 
     def test_depths_within_the_limits(self):
-        text = ".macro m n\n.if \\n\nm \"(\\n-1)\"\n.endif\n.endm\nf: m 90\nsub $" + "(" * 900 + "8" + ")" * 900 + ",%rsp\nnop\n"
+        text = ".macro m n\n.if \\n\nm \"(\\n-1)\"\n.endif\n.endm\nf: m 90\n"
+        text += "sub $" + "(" * 900 + "8" + ")" * 900 + ",%rsp\nnop\n"
         self.assertIn("cfa=rsp+16", cfinject("--explain", input=text).stdout)
 
     def test_usage(self):

@@ -4,7 +4,8 @@ import re
 from harness import PROGRAMS, TestCase, cfinject, run
 
 MACROS = (PROGRAMS / "macros.s").read_text()
-FRAME = "\t.text\n\t.globl main\nmain:\n\tpush %rbx\n\tsub $16, %rsp\n\txor %eax, %eax\n\tadd $16, %rsp\n\tpop %rbx\n\tret\n"
+FRAME = ("\t.text\n\t.globl main\nmain:\n\tpush %rbx\n\tsub $16, %rsp\n"
+         "\txor %eax, %eax\n\tadd $16, %rsp\n\tpop %rbx\n\tret\n")
 FRAME_BYTES = [0x53, 0x48, 0x83, 0xec, 0x10, 0x31, 0xc0, 0x48, 0x83, 0xc4, 0x10, 0x5b, 0xc3, 0xcc, 0xcc, 0xcc]
 
 
@@ -140,7 +141,8 @@ class Words(TestCase):
 
     def test_data_in_text_gets_no_rules(self):
         table = ", ".join(hex(0x428a2f98 * (i + 1) % 2 ** 32) for i in range(64))
-        text = f'.text\n.globl table\ntable: .long {table}\nmessage: .string "Hello, world"\n.type o,@object\no: .byte 0xc3\n'
+        text = f'.text\n.globl table\ntable: .long {table}\nmessage: .string "Hello, world"\n'
+        text += '.type o,@object\no: .byte 0xc3\n'
         self.assertEqual(cfinject(input=text).stdout, text)
 
     def test_an_encoding_that_zydis_lacks(self):

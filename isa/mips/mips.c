@@ -44,6 +44,7 @@ static const Convention o32_convention = {
 };
 
 static const Convention *const conventions[] = {&o32_convention, NULL};
+static const char *const instruction_directives[] = {".cpload", ".cprestore", ".cpadd", NULL};
 static const char *const telltales[] = {".abicalls", ".fmask", ".nan", NULL};
 
 static const char *const architectures[] = {"mips",        "mipseb",      "mipsisa32",
@@ -113,6 +114,7 @@ const Isa isa_mips = {
     .dwarf_numbers = dwarf_numbers_in_order,
     .conventions = conventions,
     .telltales = telltales,
+    .instruction_directives = instruction_directives,
     .configure = configure,
     .classify_name = classify_name,
     .describe = mips_describe,
