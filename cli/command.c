@@ -39,13 +39,13 @@ static int read_source(Filter *filter, FileText *file, const Options *options) {
   return error == EFBIG ? EXIT_FINDINGS : EXIT_TROUBLE;
 }
 
-static void write_report(const void *job, FILE *stream) { report_write(job, stream); }
-static void write_depfile(const void *job, FILE *stream) { depfile_write(job, stream); }
-static void write_explanation(const void *job, FILE *stream) { explain_write(job, stream); }
-static void write_string(const void *string, FILE *stream) { (void)fputs(string, stream); }
+static void write_report(void *job, FILE *stream) { report_write(job, stream); }
+static void write_depfile(void *job, FILE *stream) { depfile_write(job, stream); }
+static void write_explanation(void *job, FILE *stream) { explain_write(job, stream); }
+static void write_string(void *string, FILE *stream) { (void)fputs(string, stream); }
 
-static int write_results(const Filter *filter, const Options *options) {
-  const Job *job = &filter->job;
+static int write_results(Filter *filter, const Options *options) {
+  Job *job = &filter->job;
   if (options->report &&
       !file_write(strcmp(options->report, "-") != 0 ? options->report : NULL, write_report, job))
     return EXIT_TROUBLE;
@@ -68,7 +68,7 @@ static int run(const Options *options) {
   if (options->task == TASK_PRINT_AS_DIRECTORY) return wrapper_print_directory();
   if (options->task >= TASK_HELP)
     return file_write(NULL, write_string,
-                      options->task == TASK_HELP ? options_help : "cfinject " CFINJECT_VERSION "\n")
+                      (char *)(options->task == TASK_HELP ? options_help : "cfinject " CFINJECT_VERSION "\n"))
                ? 0
                : EXIT_TROUBLE;
   Filter filter = {.diagnostics = {.stream = stderr, .coloured = wants_colour()}};

@@ -69,8 +69,6 @@ void explain_procedure(Buffer *text, const Procedure *procedure, const char *rem
 
 void explain_write(const Job *job, FILE *stream) {
   for (const Result *result = job->results; result < job->results + job->program->functions.count; result++) {
-    Range range = result->explanation;
-    if (range.end)
-      (void)fwrite(result->worker->splicer.texts.items + range.first, 1, range.end - range.first, stream);
+    if (result->explanation_length) (void)fwrite(result->texts, 1, result->explanation_length, stream);
   }
 }

@@ -11,7 +11,7 @@
 enum { BUFFER_SIZE = 128 << 10, PIPE_SIZE = 1 << 20 };
 
 // Closes the descriptor.
-static bool write_to(int descriptor, FileWriter *write, const void *context) {
+static bool write_to(int descriptor, FileWriter *write, void *context) {
   FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
   if (!stream) return false;
   char *buffer = memory_resize(NULL, BUFFER_SIZE);
@@ -32,7 +32,7 @@ static mode_t new_file_mode(void) {
   return 0666 & ~mask;
 }
 
-static bool replace(const char *path, mode_t mode, FileWriter *write, const void *context) {
+static bool replace(const char *path, mode_t mode, FileWriter *write, void *context) {
   Buffer temporary = {0};
   const char *slash = strrchr(path, '/');
   buffer_format(&temporary, "%.*s.cfinject-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
@@ -47,7 +47,7 @@ static bool replace(const char *path, mode_t mode, FileWriter *write, const void
 }
 
 // A link stays a link, and a device or a pipe is simply written to.
-static bool write_path(const char *path, FileWriter *write, const void *context) {
+static bool write_path(const char *path, FileWriter *write, void *context) {
   struct stat status;
   if (stat(path, &status)) return replace(path, new_file_mode(), write, context);
   if (!S_ISREG(status.st_mode)) return write_to(open(path, O_WRONLY | O_CLOEXEC), write, context);
@@ -57,7 +57,7 @@ static bool write_path(const char *path, FileWriter *write, const void *context)
   return done;
 }
 
-bool file_write(const char *path, FileWriter *write, const void *context) {
+bool file_write(const char *path, FileWriter *write, void *context) {
   bool done = path ? write_path(path, write, context) : write_to(dup(STDOUT_FILENO), write, context);
   if (!done) warn("cannot write %s", path ? path : "to standard output");
   return done;

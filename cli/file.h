@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-typedef void FileWriter(const void *context, FILE *stream);
+typedef void FileWriter(void *context, FILE *stream);
 
 // A NULL path is standard output. False, after a message, on failure.
-bool file_write(const char *path, FileWriter *write, const void *context);
+bool file_write(const char *path, FileWriter *write, void *context);
 
 #endif

@@ -2,6 +2,22 @@
 
 static const Problem wide_text = {SEVERITY_ERROR, "binary-input", "Save the file as UTF-8 or ASCII."};
 
+// A large image is written while it is analysed, so that the assembler works beside us. Its blanket rule
+// shows that it is fresh from its writer, which knows by name what is entered with a frame.
+static bool can_stream(const Filter *filter, const Options *options) {
+  enum { LEAST_STREAMED = 2 << 20 };
+  const Program *program = &filter->program;
+  if (options->task != TASK_INJECT || options->strict || options->report ||
+      options->existing == EXISTING_KEEP || !filter->job.writer || !filter->job.writer->is_data_label ||
+      filter->source.length < LEAST_STREAMED || filter->source.expansions.count || !program->functions.count)
+    return false;
+  VECTOR_EACH (function, program->functions)
+    if (!function->under_blanket || function->parent ||
+        function->section != program->functions.items->section)
+      return false;
+  return true;
+}
+
 bool filter_run(Filter *filter, const Options *options) {
   Program *program = &filter->program;
   Diagnostics *diagnostics = &filter->diagnostics;
@@ -18,6 +34,8 @@ bool filter_run(Filter *filter, const Options *options) {
   if (writer && writer->prepare) writer->prepare(program);
   program_group(program, writer ? writer->is_data_label : NULL);
   filter->job = (Job){.options = options, .program = program, .writer = writer};
+  filter->streams = can_stream(filter, options);
+  if (filter->streams) return true;
   job_run(&filter->job);
   job_diagnose(&filter->job, diagnostics);
   return !diagnostics->error_count;
@@ -71,20 +89,28 @@ static void add_second_marker(const Filter *filter, Buffer *marker, Changes *cha
   add_change(changes, (uint32_t)before.length, marker);
 }
 
-void filter_write(const void *context, FILE *stream) {
-  const Filter *filter = context;
+void filter_write(void *context, FILE *stream) {
+  Filter *filter = context;
   Changes changes = {0};
   Buffer marker = {0};
   Buffer opening = {0};
-  job_collect_changes(&filter->job, &changes);
-  if (changes.count) add_opening(filter, &opening, &changes);
-  if (needs_marker(filter, changes.count)) {
+  Job *job = &filter->job;
+  bool is_changed = filter->streams;
+  bool is_in_order = filter->streams || job_is_in_text_order(job, &is_changed);
+  if (!is_in_order) job_collect_changes(job, &changes);
+  if (is_changed) add_opening(filter, &opening, &changes);
+  if (needs_marker(filter, is_changed)) {
     buffer_line_marker(&marker, (Location){filter->source.name, 1, 1});
     (void)fwrite(marker.items, 1, marker.count, stream);
     marker.count = 0;
     add_second_marker(filter, &marker, &changes);
   }
-  output_write(&filter->program, &changes, stream);
+  Output output;
+  output_start(&output, &filter->program, &changes, stream);
+  if (filter->streams) job_stream(job, &output);
+  else if (is_in_order) results_write(job->results, job->results + filter->program.functions.count, &output);
+  output_finish(&output);
+  if (filter->streams) job_diagnose(&filter->job, &filter->diagnostics);
   VECTOR_FREE(changes);
   VECTOR_FREE(marker);
   VECTOR_FREE(opening);

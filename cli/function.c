@@ -36,18 +36,17 @@ static void do_task(Worker *worker, const Procedure *procedure, Result *result, 
   bool kept = inject_keeps_all(options, function);
   if (procedure->first < procedure->end) count_rows(procedure, result);
   if (options->task == TASK_INJECT) inject_procedure(worker, procedure, skipped);
-  if (is_quiet) splicer->warnings.count = result->warnings.first;
+  if (is_quiet) splicer->warnings.count = 0;
   if (result->status == STATUS_DATA) return;
   if (skipped || (kept && options->task != TASK_CHECK && options->task != TASK_CHECK_FRAME_POINTERS))
     result->status = skipped ? STATUS_SKIPPED : STATUS_KEPT;
   if (options->task == TASK_EXPLAIN) {
     if (options->explained && !matches(function, options->explained)) return;
-    result->explanation.first = (uint32_t)splicer->texts.count;
     explain_procedure(&splicer->texts, procedure,
                       skipped ? " (skipped)"
                       : kept  ? " (its own tables are kept)"
                               : "");
-    result->explanation.end = (uint32_t)splicer->texts.count;
+    result->explanation_length = (uint32_t)splicer->texts.count;
   }
   if (skipped) return;
   if (options->task == TASK_CHECK) check_tables(splicer, procedure);
@@ -75,6 +74,18 @@ static bool needs_nothing(const Options *options, const Function *function) {
   return true;
 }
 
+static void keep_result(Worker *worker, Result *result) {
+  Splicer *splicer = &worker->splicer;
+  splicer_flush(splicer);
+  result->texts = arena_copy(&worker->arena, splicer->texts.items, splicer->texts.count);
+  result->edits = arena_copy(&worker->arena, splicer->edits.items, splicer->edits.count * sizeof(Edit));
+  result->warnings =
+      arena_copy(&worker->arena, splicer->warnings.items, splicer->warnings.count * sizeof(Warning));
+  result->edit_count = (uint32_t)splicer->edits.count;
+  result->warning_count = (uint32_t)splicer->warnings.count;
+  splicer->texts.count = splicer->edits.count = splicer->warnings.count = 0;
+}
+
 void function_process(Worker *worker, const Function *function, const Arrival *arrivals) {
   Job *job = worker->job;
   const Function *functions = job->program->functions.items;
@@ -90,15 +101,9 @@ void function_process(Worker *worker, const Function *function, const Arrival *a
   splicer->procedure = &procedure;
   for (size_t part = 0; analysis_procedure(worker->analysis, part, &procedure); part++) {
     Result *result = &job->results[procedure.function - functions];
-    *result = (Result){worker,
-                       {(uint32_t)splicer->edits.count, 0},
-                       {(uint32_t)splicer->warnings.count, 0},
-                       .revisits = result->revisits,
-                       .notices = result->notices};
+    *result = (Result){.revisits = result->revisits, .notices = result->notices};
     do_task(worker, &procedure, result, habits.switches_frames);
-    splicer_flush(splicer);
-    result->edits.end = (uint32_t)splicer->edits.count;
-    result->warnings.end = (uint32_t)splicer->warnings.count;
+    keep_result(worker, result);
   }
   splicer->procedure = NULL;
   job->results[function - functions].departures = analysis_departures(worker->analysis, &worker->arena);

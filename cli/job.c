@@ -7,15 +7,36 @@
 // A thread takes this many functions at a time, and is worth starting for this much input.
 enum { BATCH = 16, TEXT_FOR_A_THREAD = 200 << 10, MAX_REVISITS = 6, STACK_SIZE = 8 << 20 };
 
-static void *work(void *context) {
-  Worker *worker = context;
+static size_t batch_end(const Job *job, size_t batch) {
+  size_t count = job->program->functions.count;
+  return (batch + 1) * BATCH < count ? (batch + 1) * BATCH : count;
+}
+
+// False when none is left.
+static bool do_batch(Worker *worker) {
   Job *job = worker->job;
   const Function *functions = job->program->functions.items;
-  size_t count = job->program->functions.count;
-  for (size_t first = 0; (first = atomic_fetch_add(&job->next_function, BATCH)) < count;)
-    for (size_t i = first; i < count && i < first + BATCH; i++)
-      if (!functions[i].parent) function_process(worker, &functions[i], NULL);
+  size_t batch = atomic_fetch_add(&job->next_batch, 1);
+  if (batch * BATCH >= job->program->functions.count) return false;
+  for (size_t i = batch * BATCH; i < batch_end(job, batch); i++)
+    if (!functions[i].parent) function_process(worker, &functions[i], NULL);
+  job->finished[batch] = true;
+  return true;
+}
+
+static void *work(void *worker) {
+  while (do_batch(worker)) {
+  }
   return NULL;
+}
+
+// Writing comes first, as the assembler is waiting; this thread analyses only when there is nothing to write.
+static void work_and_write(Job *job, Output *output) {
+  for (size_t batch = 0; batch * BATCH < job->program->functions.count; batch++) {
+    while (!job->finished[batch])
+      if (!do_batch(&job->workers[0])) sched_yield();
+    results_write(job->results + batch * BATCH, job->results + batch_end(job, batch), output);
+  }
 }
 
 static size_t count_workers(const Program *program) {
@@ -30,7 +51,7 @@ static size_t count_workers(const Program *program) {
 }
 
 // Where a thread cannot start, the others do its share.
-static void work_in_parallel(Job *job) {
+static void work_in_parallel(Job *job, Output *output) {
   pthread_t threads[MAX_WORKERS];
   size_t started = 1;
   pthread_attr_t attributes;
@@ -40,7 +61,8 @@ static void work_in_parallel(Job *job) {
          !pthread_create(&threads[started], &attributes, work, &job->workers[started]))
     started++;
   pthread_attr_destroy(&attributes);
-  work(&job->workers[0]);
+  if (output) work_and_write(job, output);
+  else work(&job->workers[0]);
   while (--started) pthread_join(threads[started], NULL);
 }
 
@@ -117,62 +139,28 @@ static void follow_departures(Job *job) {
   VECTOR_FREE(queue);
 }
 
-void job_run(Job *job) {
+static void prepare(Job *job) {
   const Program *program = job->program;
   const Options *options = job->options;
   job->results = memory_zeroed(program->functions.count * sizeof *job->results);
+  job->finished = memory_zeroed((program->functions.count / BATCH + 1) * sizeof *job->finished);
   job->worker_count = count_workers(program);
   for (size_t i = 0; i < job->worker_count; i++)
     job->workers[i] =
         (Worker){.job = job, .analysis = analysis_create(program), .splicer = {.program = program}};
   if (options->layout && options->task != TASK_CHECK_FRAME_POINTERS)
     job->fixed_row = layout_row(options->layout, program->target, &job->workers[0].arena);
-  work_in_parallel(job);
+}
+
+void job_run(Job *job) {
+  prepare(job);
+  work_in_parallel(job, NULL);
   follow_departures(job);
 }
 
-void job_diagnose(const Job *job, Diagnostics *diagnostics) {
-  for (const Result *result = job->results; result < job->results + job->program->functions.count; result++) {
-    for (uint32_t i = result->warnings.first; i < result->warnings.end; i++) {
-      const Splicer *splicer = &result->worker->splicer;
-      const Warning *warning = &splicer->warnings.items[i];
-      diagnose(diagnostics, warning->problem, warning->offset, "%.*s", (int)warning->length,
-               splicer->texts.items + warning->text);
-    }
-  }
-}
-
-static uint32_t first_offset(const Result *result) {
-  return result->worker->splicer.edits.items[result->edits.first].offset;
-}
-
-static int by_first_offset(const void *left, const void *right) {
-  uint32_t left_offset = first_offset(*(const Result *const *)left);
-  uint32_t right_offset = first_offset(*(const Result *const *)right);
-  return (left_offset > right_offset) - (left_offset < right_offset);
-}
-
-// Functions come by section; put in the text's order, their edits seldom need sorting.
-void job_collect_changes(const Job *job, Changes *changes) {
-  VECTOR(const Result *) results = {0};
-  size_t total = 0;
-  bool in_order = true;
-  for (const Result *result = job->results; result < job->results + job->program->functions.count; result++) {
-    if (result->edits.first == result->edits.end) continue;
-    in_order &= !results.count || first_offset(VECTOR_LAST(results)) < first_offset(result);
-    VECTOR_PUSH(results, result);
-    total += result->edits.end - result->edits.first;
-  }
-  if (!in_order) qsort((void *)results.items, results.count, sizeof(Result *), by_first_offset);
-  VECTOR_RESERVE(*changes, total);
-  VECTOR_EACH (result, results) {
-    const Splicer *splicer = &(*result)->worker->splicer;
-    for (const Edit *edit = splicer->edits.items + (*result)->edits.first;
-         edit < splicer->edits.items + (*result)->edits.end; edit++)
-      VECTOR_PUSH(*changes, (Change){edit->offset, edit->removed, edit->length, (uint32_t)changes->count + 1,
-                                     buffer_text(&splicer->texts).start + edit->text});
-  }
-  free((void *)results.items);
+void job_stream(Job *job, Output *output) {
+  prepare(job);
+  work_in_parallel(job, output);
 }
 
 void job_free(Job *job) {
@@ -184,4 +172,5 @@ void job_free(Job *job) {
   for (size_t i = 0; job->results && i < job->program->functions.count; i++)
     VECTOR_FREE(job->results[i].notices);
   free(job->results);
+  free((void *)job->finished);
 }

@@ -17,17 +17,13 @@ typedef enum {
   STATUS_SKIPPED
 } Status;
 
-// One thread's tools, and the texts that it has made.
+// One thread's tools.
 typedef struct {
   struct Job *job;
   Analysis *analysis;
   Splicer splicer;
-  Arena arena; // holds arrivals
+  Arena arena; // holds its results
 } Worker;
-
-typedef struct {
-  uint32_t first, end;
-} Range;
 
 // A departure, as its receiver knows it. It lapses when its function is done again.
 typedef struct {
@@ -39,8 +35,11 @@ typedef struct {
 typedef VECTOR(Notice) Notices;
 
 typedef struct {
-  const Worker *worker;
-  Range edits, warnings, explanation; // in the worker's splicer
+  const char *texts; // of its edits, its warnings and its explanation
+  const Edit *edits;
+  const Warning *warnings;
+  uint32_t edit_count, warning_count;
+  uint32_t explanation_length; // it opens `texts`
   uint8_t status, decline;
   uint8_t revisits;
   bool queued;
@@ -59,13 +58,23 @@ typedef struct Job {
   Result *results; // by function
   Worker workers[MAX_WORKERS];
   size_t worker_count;
-  _Atomic size_t next_function;
+  _Atomic size_t next_batch;
+  _Atomic bool *finished; // by batch
 } Job;
 
 // `options`, `program` and `writer` must be set, and the rest zero.
 void job_run(Job *job);
+
+// The same, but writes each function's edits as soon as those before it are written. What one function brings
+// to another is then not followed. The functions must be in the order of the text, and in no expansion.
+void job_stream(Job *job, Output *output);
+
 void job_free(Job *job);
 
+// results.c: edits that are in the text's order can be written as they are; others must be collected and
+// sorted.
+bool job_is_in_text_order(const Job *job, bool *has_edits);
+void results_write(const Result *first, const Result *end, Output *output);
 void job_diagnose(const Job *job, Diagnostics *diagnostics);
 void job_collect_changes(const Job *job, Changes *changes);
 

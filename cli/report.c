@@ -70,13 +70,11 @@ static void write_function(Buffer *json, const Job *job, const Function *functio
     buffer_format(json, ", \"instructions\": %u, \"declined_instructions\": %u", result->instruction_count,
                   result->declined_count);
   buffer_string(json, ", \"warnings\": [");
-  for (uint32_t i = result->warnings.first; i < result->warnings.end; i++) {
-    const Splicer *splicer = &result->worker->splicer;
-    const Warning *warning = &splicer->warnings.items[i];
-    buffer_format(json,
-                  "%s{\"name\": \"%s\", \"line\": %u, \"message\": ", i > result->warnings.first ? ", " : "",
+  for (uint32_t i = 0; i < result->warning_count; i++) {
+    const Warning *warning = &result->warnings[i];
+    buffer_format(json, "%s{\"name\": \"%s\", \"line\": %u, \"message\": ", i ? ", " : "",
                   warning->problem->name, source_locate(job->program->source, warning->offset).line);
-    write_string(json, (Text){splicer->texts.items + warning->text, warning->length});
+    write_string(json, (Text){result->texts + warning->text, warning->length});
     buffer_string(json, "}");
   }
   buffer_string(json, "]}");

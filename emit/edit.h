@@ -24,7 +24,7 @@ typedef struct {
 
 #define AFTER_ITEM UINT32_MAX
 
-// One for each thread. Edits, warnings and their texts pile up from procedure to procedure.
+// One for each thread. Its owner takes the edits, the warnings and their texts after each procedure.
 struct Splicer {
   const Program *program;
   const Procedure *procedure;

@@ -1,16 +1,7 @@
 #include "emit/output.h"
 
-typedef struct {
-  const Source *source;
-  const Syntax *syntax;
-  FILE *stream;
-  const Change *next, *end;           // in the file's own text
-  const Change *next_flat, *flat_end; // in the expansions
-  uint32_t done;
-} Output;
-
 static void put(const Output *output, Text text) {
-  (void)fwrite_unlocked(text.start, 1, text.length, output->stream);
+  if (!ferror_unlocked(output->stream)) (void)fwrite_unlocked(text.start, 1, text.length, output->stream);
 }
 
 static void copy_up_to(const Output *output, uint32_t *done, uint32_t offset) {
@@ -23,6 +14,11 @@ static void apply(const Output *output, uint32_t *done, const Change *change) {
   copy_up_to(output, done, change->offset);
   put(output, (Text){change->text, change->length});
   if (change->offset + change->removed > *done) *done = change->offset + change->removed;
+}
+
+static void apply_up_to(Output *output, uint32_t offset) {
+  for (; output->next < output->end && output->next->offset <= offset; output->next++)
+    apply(output, &output->done, output->next);
 }
 
 // The calls that are written out no longer advance `\@`, so an empty macro does it for them.
@@ -52,8 +48,7 @@ static void write_expansion(Output *output, const Expansion *expansion) {
         end->removed || (end->offset != expansion->first_material && end->offset != expansion->last_material);
   output->next_flat = end;
   if (first == end) return;
-  for (; output->next < output->end && output->next->offset <= expansion->start; output->next++)
-    apply(output, &output->done, output->next);
+  apply_up_to(output, expansion->start);
   copy_up_to(output, &output->done, expansion->start);
   if (falls_inside) {
     write_flat(output, expansion, first, end);
@@ -82,16 +77,23 @@ static void sort(Changes *changes) {
   }
 }
 
-void output_write(const Program *program, Changes *changes, FILE *stream) {
+void output_start(Output *output, const Program *program, Changes *changes, FILE *stream) {
   const Source *source = program->source;
   VECTOR_RESERVE(*changes, 1U);
   sort(changes);
   const Change *end = changes->items + changes->count;
   const Change *flat = end;
   while (flat > changes->items && flat[-1].offset > source->length) flat--;
-  Output output = {source, &program->target->syntax, stream, changes->items, flat, flat, end, 0};
-  VECTOR_EACH (expansion, source->expansions) write_expansion(&output, expansion);
-  for (; output.next < output.end && !ferror_unlocked(stream); output.next++)
-    apply(&output, &output.done, output.next);
-  copy_up_to(&output, &output.done, source->length);
+  *output = (Output){source, &program->target->syntax, stream, changes->items, flat, flat, end, 0};
+}
+
+void output_change(Output *output, const Change *change) {
+  apply_up_to(output, change->offset);
+  apply(output, &output->done, change);
+}
+
+void output_finish(Output *output) {
+  VECTOR_EACH (expansion, output->source->expansions) write_expansion(output, expansion);
+  apply_up_to(output, output->source->length);
+  copy_up_to(output, &output->done, output->source->length);
 }

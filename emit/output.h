@@ -14,7 +14,21 @@ typedef struct {
 
 typedef VECTOR(Change) Changes;
 
-// Sorts the changes. The caller checks the stream for errors.
-void output_write(const Program *program, Changes *changes, FILE *stream);
+typedef struct {
+  const Source *source;
+  const Syntax *syntax;
+  FILE *stream;
+  const Change *next, *end;           // in the file's own text
+  const Change *next_flat, *flat_end; // in the expansions
+  uint32_t done;
+} Output;
+
+// Sorts the changes, which must last until the end. The caller checks the stream for errors.
+void output_start(Output *output, const Program *program, Changes *changes, FILE *stream);
+
+// One more change, past all those added so far, and outside any expansion.
+void output_change(Output *output, const Change *change);
+
+void output_finish(Output *output);
 
 #endif

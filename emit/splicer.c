@@ -162,7 +162,6 @@ static int by_offset(const void *left_pointer, const void *right_pointer) {
 }
 
 void splicer_flush(Splicer *splicer) {
-  size_t first_edit = splicer->edits.count;
   end_statement(splicer);
   bool leans_on_directive = false;
   if (splicer->removals.count)
@@ -171,7 +170,7 @@ void splicer_flush(Splicer *splicer) {
   if (splicer->insertions.count) flush_insertions(splicer);
   if (splicer->removals.count) {
     flush_removals(splicer, !leans_on_directive);
-    qsort(splicer->edits.items + first_edit, splicer->edits.count - first_edit, sizeof(Edit), by_offset);
+    qsort(splicer->edits.items, splicer->edits.count, sizeof(Edit), by_offset);
   }
   splicer->insertions.count = splicer->removals.count = splicer->statements.count = 0;
   arena_reset(&splicer->arena);

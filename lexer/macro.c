@@ -114,21 +114,21 @@ void macro_call(Reader *reader, const Macro *macro, const Statement *statement) 
   Location location = input_locate(reader->input, statement->word.start);
   const char *end = statement->word.start + statement->text.length;
   size_t outer_conditionals = reader->conditionals.count;
-  Arena arena = {0};
+  Arena *arena = &reader->call_arena;
   Buffer body = {0};
+  VECTOR_RESERVE(body, 2 * macro->body.length + statement->arguments.length + SOURCE_PADDING);
   flat_open(reader, statement->word.start, location);
-  Binding *bindings = arena_allocate(&arena, macro->parameter_count * sizeof *bindings);
-  Text arguments = squeeze_blanks(reader->syntax->extra_name_characters, statement->arguments, &arena);
-  const char *fault = bind(reader, macro, arguments, bindings, &arena);
+  Binding *bindings = arena_allocate(arena, macro->parameter_count * sizeof *bindings);
+  Text arguments = squeeze_blanks(reader->syntax->extra_name_characters, statement->arguments, arena);
+  const char *fault = bind(reader, macro, arguments, bindings, arena);
   // To clang's assembler, `8 * 2` is one argument on every target.
-  if (fault)
-    fault = bind(reader, macro, squeeze_blanks(NULL, statement->arguments, &arena), bindings, &arena);
+  if (fault) fault = bind(reader, macro, squeeze_blanks(NULL, statement->arguments, arena), bindings, arena);
   if (fault)
     reader_fail(reader, &bad_call, reader_blame(reader, statement->word), "this call of %.*s %s",
                 TEXT_FORMAT(statement->word), fault);
   reader_charge(reader, 0, macro->body.length / 4 + macro->parameter_count);
   substitute(reader, macro->body, bindings, macro->parameter_count, &body);
-  arena_free(&arena);
+  arena_reset(arena);
   reader->macro_calls++;
   buffer_pad(&body);
   reader_read_nested(reader, buffer_text(&body), location, true);

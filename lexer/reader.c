@@ -221,5 +221,6 @@ void reader_free(Reader *reader) {
   VECTOR_FREE(reader->conditionals);
   table_free(&reader->macros);
   table_free(&reader->cpp.defines);
+  arena_free(&reader->call_arena);
   arena_free(&reader->arena);
 }

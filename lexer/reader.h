@@ -114,6 +114,7 @@ typedef struct Reader {
   bool has_dotted_macro, alternate_macros;
   uint32_t macro_definitions, macro_calls, local_names;
   OpenBlock block;
+  Arena call_arena; // for one call's arguments
 
   Expansion expansion; // the outermost, while depth > 0
   Location flat_location;

@@ -44,6 +44,9 @@ class SnapshotTest(TestCase):
     def test_dart_3(self):
         text = self.write_snapshot("DART", "dartaotruntime", "gen_kernel_aot.dart.snapshot", "vm_platform_product.dill")
         self.assert_steps_exactly(self.filter_and_run(text))
+        # A large image is written as it is analysed; --strict waits for the whole analysis.
+        large = text + "# filler\n" * (1 << 18)
+        self.assertTrue(self.inject(large) == self.inject(large, "--strict"), "streaming changed the text")
         findings = re.findall(r"warning: .*\[(\S+)\]$", cfinject("--check", input=text).stderr, re.M)
         self.assertEqual(set(findings), {"blanket-table"})
         self.assertGreater(len(findings), 1000)
