@@ -31,7 +31,7 @@ static void drop_shared(Chain *one, Chain *other) {
 
 // How likely it is that the code after the call has another way in. 0 rules it out.
 static int suspicion_of_stopping(Analysis *analysis, size_t call, size_t where) {
-  if (call + 1 == analysis->count) return 0;
+  if (call + 1 == analysis->count || analysis->instructions[call].flags & INSTRUCTION_NO_RETURN) return 0;
   const Instruction *next = &analysis->instructions[call + 1];
   CalleeSummary summary = callee_summary(analysis, call);
   bool is_in_loop = call >= where;

@@ -251,7 +251,7 @@ class Returns(CheckCase):
         self.findings(function("mov %rdi, %rbx\njmp memcpy@PLT /* register-not-restored */"))
 
     def test_a_retpoline_is_a_jump(self):
-        self.findings(function("call 2f\n1: pause\njmp 1b\n2: .cfi_def_cfa_offset 16\nmov %rax, (%rsp)\nret"))
+        self.findings(function("call 2f\n.cfi_def_cfa_offset 16\n1: pause\njmp 1b\n2: mov %rax, (%rsp)\nret"))
 
     def test_thunks_and_callees_that_pop(self):
         self.findings(function("mov (%esp), %ebx\nret", "__x86.get_pc_thunk.bx") + function("ret $8"),
