@@ -131,6 +131,9 @@ class Words(TestCase):
             with self.subTest(name):
                 self.check(main_of(text))
 
+    def test_untyped_words_run_on_into_a_global_label(self):
+        self.check(".text\n.globl main, middle\nmain: .byte 0x53, 0x55\nmiddle: .byte 0x5d, 0x5b, 0x31, 0xc0, 0xc3\n")
+
     def test_symbolic_words_inside_instructions(self):
         self.check(main_of(".byte 83,72,141,29\n.long main - . - 4\n.byte 233\n.long 1f - . - 4\n.byte 6,6\n"
                            "1: .byte 49,192,91,195"))
