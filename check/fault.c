@@ -25,7 +25,9 @@ static FaultKind fault_of_decline(const Rules *rules, const Moment *moment) {
   if (decline == DECLINE_UNREACHED || decline == DECLINE_UNREADABLE) return FAULT_UNKNOWN;
   // A table that changes as the stack pointer moves may know the amount, though we do not.
   bool has_changed = memcmp(&rules->cfa, &moment->last_right, sizeof rules->cfa) != 0;
-  return decline == DECLINE_STACK_POINTER && has_changed ? FAULT_UNKNOWN : FAULT_UNKNOWABLE;
+  // So may one that reads memory, where the code can have parked it unseen.
+  bool may_know = has_changed || rules->cfa.base == FORMULA_UNREADABLE || rules->cfa.loads;
+  return decline == DECLINE_STACK_POINTER && may_know ? FAULT_UNKNOWN : FAULT_UNKNOWABLE;
 }
 
 static bool is_lost(const Moment *moment, uint8_t reg) {

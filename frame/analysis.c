@@ -57,7 +57,7 @@ static void solve(Analysis *analysis) {
         0;
     analysis->weak_edges_taken = analysis->harvested = 0;
     analysis->must_restart = analysis->is_overdrawn = analysis->has_clean_return = false;
-    analysis->ignores_alignment = false;
+    analysis->ignores_alignment = analysis->has_decline = false;
     memset((void *)analysis->rows, 0, analysis->count * sizeof(Row *));
     graph_build(analysis);
     if (analysis->patience < 0) entry_abandon_all(analysis, DECLINE_CONFLICT);
@@ -67,6 +67,14 @@ static void solve(Analysis *analysis) {
       analysis->must_restart = doubts_entry = true;
     orphans_solve(analysis);
   } while (analysis->must_restart);
+}
+
+static bool loses_caller_in_call(const Analysis *analysis) {
+  const Row *const *rows = analysis->rows;
+  if (!analysis->has_decline) return false;
+  for (size_t i = 0; i + 1 < analysis->count; i++)
+    if (operation_at(analysis, i)->flow == FLOW_CALL && rows[i + 1] && rows[i + 1]->decline) return true;
+  return false;
 }
 
 static void fix_rows(Analysis *analysis, const Row *row) {
@@ -109,6 +117,7 @@ void analysis_run(Analysis *analysis, const Function *function, const Habits *ha
     if (analysis->has_fragments) fragments_apply(analysis);
     callees_apply(analysis);
     solve(analysis);
+    if (loses_caller_in_call(analysis) && callees_narrow(analysis)) solve(analysis);
   }
 }
 

@@ -10,17 +10,30 @@ static bool is_start_of(Destination destination) {
   return function && function->section->items.items[function->first_item].address == destination.address;
 }
 
-// Compilers keep values in scratch registers across a PC thunk.
-static void note_thunk(const Analysis *analysis, const Listing *listing, CalleeSummary *summary) {
-  enum { LONGEST_THUNK = 2 };
-  uint8_t stack_pointer = analysis->machine.convention->stack_pointer;
-  for (size_t i = 0; i < listing->instructions.count && i < LONGEST_THUNK; i++) {
-    const Operation *operation = listing->instructions.items[i].operation;
-    if (operation_writes(operation, stack_pointer) || operation->flags & OPERATION_UNKNOWABLE) return;
-    for (uint8_t reg = 0; reg < analysis->machine.isa->register_count; reg++)
-      if (operation_writes(operation, reg)) summary->writes |= REGISTER_BIT(reg);
-    summary->is_thunk = operation->flow == FLOW_RETURN && summary->writes && !operation->pops;
-    if (operation->flow != FLOW_NEXT) return;
+static RegisterSet written_by(const Operation *operation) {
+  RegisterSet written = operation->clobbers;
+  for (size_t i = 0; i < operation->effect_count; i++) {
+    uint8_t reg = operation->effects[i].reg;
+    if (reg < MAX_REGISTERS && operation_writes(operation, reg)) written |= REGISTER_BIT(reg);
+  }
+  return written;
+}
+
+// Compilers keep values in scratch registers across a PC thunk, and people do so across any helper.
+static void note_writes(const Analysis *analysis, const Listing *listing, CalleeSummary *summary) {
+  const Instruction *code = listing->instructions.items;
+  RegisterSet stack_pointer = REGISTER_BIT(analysis->machine.convention->stack_pointer);
+  summary->is_thunk = listing->instructions.count > 1 && code[0].operation->flow == FLOW_NEXT &&
+                      code[1].operation->flow == FLOW_RETURN &&
+                      !((written_by(code[0].operation) | written_by(code[1].operation)) & stack_pointer) &&
+                      !(code[0].operation->flags & OPERATION_UNKNOWABLE) && !code[1].operation->pops;
+  summary->is_leaf = true;
+  for (size_t i = 0; i < (summary->is_thunk ? 2 : listing->instructions.count); i++) {
+    const Operation *operation = code[i].operation;
+    bool stays = operation->flow == FLOW_NEXT || operation->flow >= FLOW_RETURN ||
+                 (operation->flow != FLOW_CALL && code[i].target != NO_INSTRUCTION);
+    summary->is_leaf &= stays && !(operation->flags & OPERATION_UNKNOWABLE);
+    summary->writes |= written_by(operation) & ~stack_pointer;
   }
 }
 
@@ -45,7 +58,8 @@ static CalleeSummary summarise(Analysis *analysis, const Function *function, con
                        operation->flags & OPERATION_UNKNOWABLE;
   }
   summary.returns |= !last || (operation_goes_on(last) && last->flow != FLOW_CALL);
-  note_thunk(analysis, listing, &summary);
+  note_writes(analysis, listing, &summary);
+  summary.is_leaf &= last && !operation_goes_on(last);
   return summary;
 }
 
@@ -113,4 +127,18 @@ void callees_apply(Analysis *analysis) {
         precedes_landing_pad(analysis, i))
       call->flags |= INSTRUCTION_NO_RETURN;
   }
+}
+
+bool callees_narrow(Analysis *analysis) {
+  bool narrowed = false;
+  for (size_t i = 0; i < analysis->count; i++) {
+    Instruction *call = &analysis->instructions[i];
+    if (call->operation->flow != FLOW_CALL || call->operation->flags & OPERATION_PRESERVING) continue;
+    const Function *callee = listing_destination(&analysis->listing, i).function;
+    CalleeSummary summary = callee && !callee->parent ? summary_of(analysis, callee, 0) : unknown_callee;
+    if (!summary.is_leaf || !summary.returns) continue;
+    narrow_call(analysis, call, summary.writes & analysis->machine.convention->scratch);
+    narrowed = true;
+  }
+  return narrowed;
 }

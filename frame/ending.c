@@ -78,6 +78,7 @@ static bool is_tail_call(const Analysis *analysis, const State *state, const Row
 void ending_review(Analysis *analysis, Block *block, State *state, const Row *row, Outcome *outcome) {
   if (outcome->ending == ENDS_IN_RETURN) check_return(analysis, block, state, outcome);
   else if (outcome->ending != ENDS_INSIDE) check_jump(analysis, block, outcome);
+  analysis->has_decline |= row->decline != DECLINE_NONE;
   if (row->decline == DECLINE_NO_CALLER) widen_stack_switch(analysis, block, row);
   if (outcome->ending != ENDS_IN_JUMP_AWAY && !outcome->runs_off) return;
   RowRoom room;

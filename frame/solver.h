@@ -51,7 +51,8 @@ typedef struct {
 
 typedef struct {
   bool is_known, returns, knows_pops;
-  bool is_thunk; // a few instructions that change nothing but `writes`
+  bool is_leaf;  // it changes no register but those of `writes`
+  bool is_thunk; // a leaf so short that it restores none of them
   uint16_t pops;
   RegisterSet writes;
 } CalleeSummary;
@@ -87,7 +88,7 @@ struct Analysis {
   State paths[2];         // in a run: where its first condition holds, and where it fails
   int64_t patience;       // instructions that second thoughts may still cost
   bool ignores_alignment; // a call in solved code is misaligned, so others may be
-  bool must_restart, is_overdrawn, has_clean_return;
+  bool has_decline, must_restart, is_overdrawn, has_clean_return;
 };
 
 static inline const Operation *operation_at(const Analysis *analysis, size_t index) {
@@ -207,5 +208,8 @@ void fragments_apply(Analysis *analysis);
 // callee.c
 CalleeSummary callee_summary(Analysis *analysis, size_t call);
 void callees_apply(Analysis *analysis);
+
+// Lets calls of leaves in the file destroy only what those write; true if there are any.
+bool callees_narrow(Analysis *analysis);
 
 #endif

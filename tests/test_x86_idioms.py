@@ -19,6 +19,9 @@ class IdiomTest(TestCase):
     def test_global_labels_in_mid_function(self):
         self.check(idiom("global_in_the_middle"))
 
+    def test_a_scratch_register_across_a_helper(self):
+        self.check(idiom("scratch_across_helper"))
+
     def test_numeric_labels(self):
         self.check(idiom("numeric_labels"))
 
