@@ -46,7 +46,9 @@ class SnapshotTest(TestCase):
         self.assert_steps_exactly(self.filter_and_run(text))
         # A large image is written as it is analysed; --strict waits for the whole analysis.
         large = text + "# filler\n" * (1 << 18)
-        self.assertTrue(self.inject(large) == self.inject(large, "--strict"), "streaming changed the text")
+        streamed, whole = cfinject(input=large), cfinject("--strict", input=large)
+        self.assertEqual((streamed.returncode, whole.returncode), (0, 0))
+        self.assertTrue(streamed.stdout == whole.stdout, "streaming changed the text")
         findings = re.findall(r"warning: .*\[(\S+)\]$", cfinject("--check", input=text).stderr, re.M)
         self.assertEqual(set(findings), {"blanket-table"})
         self.assertGreater(len(findings), 1000)
