@@ -76,6 +76,8 @@ void builder_define_label(Builder *builder, Symbol *symbol, const Statement *sta
     symbol->assignment->value.constant = (int64_t)section->address;
     return;
   }
+  // The assembler refuses a second definition, unless a conditional that we could not decide drops one.
+  if (symbol->flags & SYMBOL_LABEL) symbol = symbols_temporary(&builder->program->symbols);
   symbol->flags |= SYMBOL_LABEL;
   if (section->kind != SECTION_CODE) return;
   if (!(symbol->flags & SYMBOL_PRIVATE)) {

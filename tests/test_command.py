@@ -69,6 +69,10 @@ class Options(TestCase):
         self.assertEqual(self.statuses(text, "--skip=s"),
                          {"f": "exact", "own": "kept", 'a "b" $(c) ÿ é': "exact", "s": "skipped", "g": "partial"})
 
+    def test_a_label_defined_twice_is_left_to_the_assembler(self):
+        text = FUNCTION + '.section .text.other,"ax"\n' + "nop\n" * 99 + "f: ret\n"
+        self.assertEqual(self.statuses(text)["f"], "exact")
+
     def test_names_stay_text(self):
         source = self.folder / 'a"\n.error "injected'
         source.write_text('"x; .error \\"y\\" # z": push %rax\npop %rax\nret\n')
