@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LARGE_INPUT = 512 << 10 };
+
 // Without `pipefail`, `cfinject | as` would make an empty object and succeed.
 static void poison_output(void) {
   if (!isatty(STDOUT_FILENO)) (void)dprintf(STDOUT_FILENO, "\n.error \"cfinject failed; see its message\"\n");
@@ -74,6 +76,7 @@ static int run(const Options *options) {
   Filter filter = {.diagnostics = {.stream = stderr, .coloured = wants_colour()}};
   FileText file = {0};
   int status = read_source(&filter, &file, options);
+  if (file.text.length >= LARGE_INPUT) memory_prepare_heap();
   if (!status) status = filter_run(&filter, options) ? write_results(&filter, options) : EXIT_FINDINGS;
   filter_free(&filter);
   file_text_free(&file);

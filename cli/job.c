@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 // A thread takes this many functions at a time, and is worth starting for this much input.
-enum { BATCH = 16, TEXT_FOR_A_THREAD = 200 << 10, MAX_REVISITS = 6, STACK_SIZE = 8 << 20 };
+enum { BATCH = 8, TEXT_FOR_A_THREAD = 200 << 10, MAX_REVISITS = 6, STACK_SIZE = 8 << 20 };
 
 static size_t batch_end(const Job *job, size_t batch) {
   size_t count = job->program->functions.count;

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
 
@@ -28,6 +29,18 @@ static void *checked(void *block, size_t size) {
 
 void *memory_zeroed(size_t size) { return checked(calloc(1, size ? size : 1), size); }
 void *memory_resize(void *block, size_t size) { return checked(realloc(block, size ? size : 1), size); }
+
+// On huge pages, the heap's faults and TLB misses no longer take a fifth of the run.
+void memory_prepare_heap(void) {
+  enum { HEAP_SIZE = 32 << 20, LARGEST_IN_HEAP = 4 << 20 };
+  mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+  mallopt(M_TRIM_THRESHOLD, 2 * HEAP_SIZE);
+  mallopt(M_TOP_PAD, HEAP_SIZE);
+  char *start = sbrk(0);
+  void *volatile block = malloc(HUGE_PAGE);
+  (void)madvise(start - (uintptr_t)start % PAGE, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+  free(block);
+}
 
 void arena_grow(Arena *arena, size_t size) {
   size_t room = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK;

@@ -10,6 +10,9 @@
 void *memory_zeroed(size_t size);
 void *memory_resize(void *block, size_t size);
 
+// Readies the heap for the work on a large input.
+void memory_prepare_heap(void);
+
 // Called before the process ends for want of memory.
 extern void (*memory_on_exhaustion)(void);
 
