@@ -166,6 +166,8 @@ static int run_pipeline(Job *job, char *input) {
 
 // The filter reports, and the assembler gets the text as it was.
 static int run_inspection(Job *job) {
+  // Under -flto the linker takes standard output for a list of temporary files, and deletes them.
+  if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0) err(2, "cannot redirect the listing");
   int status = run_filter(job, "-");
   if (status) return status;
   if (fflush(stdout) || lseek(STDIN_FILENO, 0, SEEK_SET)) err(2, "cannot go on to the assembler");
