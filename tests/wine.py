@@ -21,7 +21,7 @@ class Wine:
         requires("wine", "wineserver", f"{MINGW}-gcc")
         self.folder = Path(tempfile.mkdtemp(prefix="cfinject-wine-"))
         self.environment = os.environ | {
-            "WINEPREFIX": str(self.folder / "prefix"), "WINEDEBUG": "-all",
+            "WINEPREFIX": str(self.folder / "prefix"), "WINEDEBUG": "-all,err+all",
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe="}
         unittest.addModuleCleanup(self.close)
         self.stepper = self.folder / "stepper.exe"
