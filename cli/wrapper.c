@@ -20,7 +20,7 @@
 // Counts the wrappers above this one, so that a script in the assembler's place cannot call us without end.
 #define DEPTH_VARIABLE "CFINJECT_WRAPPER_DEPTH"
 
-enum { DEEPEST = 4, PIPE_SIZE = 1 << 20, SIGNAL_STATUS = 128 };
+enum { DEEPEST = 4, SIGNAL_STATUS = 128 };
 
 // With these, the filter writes something other than assembly.
 static const char *const inspections[] = {"--ch", "--exp", "--h", "--v", "--print"};
@@ -144,7 +144,6 @@ static void stop(pid_t child) {
 static int run_pipeline(Job *job, char *input) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC)) err(2, "pipe");
-  (void)fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE);
   pid_t assembler = start_assembler(job, ends);
   pid_t filter = start_filter(job, input, ends);
   siginfo_t first = {0};

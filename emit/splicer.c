@@ -18,7 +18,6 @@ static Buffer *insert(Splicer *splicer, const Item *item, uint32_t byte) {
 }
 
 Buffer *splice_before_item(Splicer *splicer, const Item *item) { return insert(splicer, item, 0); }
-Buffer *splice_after_item(Splicer *splicer, const Item *item) { return insert(splicer, item, AFTER_ITEM); }
 
 Buffer *splice_after_previous(Splicer *splicer, size_t index) {
   const Instruction *previous = &splicer->procedure->instructions[index - 1];

@@ -17,9 +17,8 @@ Buffer *splice_at(Splicer *splicer, size_t index);
 // The same, but straight after instruction `index - 1`, before any label.
 Buffer *splice_after_previous(Splicer *splicer, size_t index);
 
-// Starts a statement just before or after any item, in any code section.
+// Starts a statement just before any item, in any code section.
 Buffer *splice_before_item(Splicer *splicer, const Item *item);
-Buffer *splice_after_item(Splicer *splicer, const Item *item);
 
 // Deletes one of the input's own directives.
 void splice_remove(Splicer *splicer, const Item *item);

@@ -10,30 +10,22 @@ static bool is_start_of(Destination destination) {
   return function && function->section->items.items[function->first_item].address == destination.address;
 }
 
-static RegisterSet written_by(const Operation *operation) {
-  RegisterSet written = operation->clobbers;
-  for (size_t i = 0; i < operation->effect_count; i++) {
-    uint8_t reg = operation->effects[i].reg;
-    if (reg < MAX_REGISTERS && operation_writes(operation, reg)) written |= REGISTER_BIT(reg);
-  }
-  return written;
-}
-
 // Compilers keep values in scratch registers across a PC thunk, and people do so across any helper.
 static void note_writes(const Analysis *analysis, const Listing *listing, CalleeSummary *summary) {
   const Instruction *code = listing->instructions.items;
   RegisterSet stack_pointer = REGISTER_BIT(analysis->machine.convention->stack_pointer);
-  summary->is_thunk = listing->instructions.count > 1 && code[0].operation->flow == FLOW_NEXT &&
-                      code[1].operation->flow == FLOW_RETURN &&
-                      !((written_by(code[0].operation) | written_by(code[1].operation)) & stack_pointer) &&
-                      !(code[0].operation->flags & OPERATION_UNKNOWABLE) && !code[1].operation->pops;
+  summary->is_thunk =
+      listing->instructions.count > 1 && code[0].operation->flow == FLOW_NEXT &&
+      code[1].operation->flow == FLOW_RETURN &&
+      !((operation_written(code[0].operation) | operation_written(code[1].operation)) & stack_pointer) &&
+      !(code[0].operation->flags & OPERATION_UNKNOWABLE) && !code[1].operation->pops;
   summary->is_leaf = true;
   for (size_t i = 0; i < (summary->is_thunk ? 2 : listing->instructions.count); i++) {
     const Operation *operation = code[i].operation;
     bool stays = operation->flow == FLOW_NEXT || operation->flow >= FLOW_RETURN ||
                  (operation->flow != FLOW_CALL && code[i].target != NO_INSTRUCTION);
     summary->is_leaf &= stays && !(operation->flags & OPERATION_UNKNOWABLE);
-    summary->writes |= written_by(operation) & ~stack_pointer;
+    summary->writes |= operation_written(operation) & ~stack_pointer;
   }
 }
 
@@ -52,8 +44,8 @@ static CalleeSummary summarise(Analysis *analysis, const Function *function, con
       summary.knows_pops = true, summary.pops = operation->pops;
     bool leaves = (operation->flow == FLOW_JUMP || operation->flow == FLOW_BRANCH) &&
                   instruction->target == NO_INSTRUCTION;
-    if (leaves && is_start_of(listing_destination(listing, i)))
-      *tail = listing_destination(listing, i).function;
+    Destination destination = leaves ? listing_destination(listing, i) : (Destination){0};
+    if (is_start_of(destination)) *tail = destination.function;
     summary.returns |= leaves || operation->flow == FLOW_RETURN || operation->flow == FLOW_INDIRECT ||
                        operation->flags & OPERATION_UNKNOWABLE;
   }

@@ -1,6 +1,5 @@
 #include "frame/listing.h"
 
-const Operation unreadable_operation = {.via = NO_REGISTER, .flags = OPERATION_UNKNOWABLE};
 const Operation junk_operation = {.via = NO_REGISTER, .flow = FLOW_TRAP};
 
 static int32_t positions_of(const Item *item) {

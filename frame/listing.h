@@ -25,8 +25,8 @@ typedef struct {
   VECTOR(uint32_t) cells; // for each position: marks, and one more than the index of the instruction there
 } Listing;
 
-// Stand-ins for bytes that are no instruction: where control is sure to reach them, and where it is not.
-extern const Operation unreadable_operation, junk_operation;
+// Stands for bytes that are no instruction, where control is not sure to reach them.
+extern const Operation junk_operation;
 
 // Reuses the listing's memory. Refined operations are put in `arena`.
 void listing_build(Listing *listing, const Function *function, Arena *arena);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const Operation unreadable_operation = {.via = NO_REGISTER, .flags = OPERATION_UNKNOWABLE};
+
 void description_from(Description *description, const Operation *operation) {
   description_start(description);
   description->operation = *operation;
@@ -48,12 +50,13 @@ Effect *effect_store(Description *description, uint8_t reg, uint8_t base, int64_
   return effect;
 }
 
-bool operation_writes(const Operation *operation, uint8_t reg) {
+RegisterSet operation_written(const Operation *operation) {
+  RegisterSet written = operation->clobbers;
   for (size_t i = 0; i < operation->effect_count; i++) {
     const Effect *effect = &operation->effects[i];
     bool only_reads =
         effect->kind == EFFECT_STORE || effect->kind == EFFECT_COMPARE || effect->kind == EFFECT_NEW_STACK;
-    if (effect->reg == reg && !only_reads) return true;
+    if (effect->reg < MAX_REGISTERS && !only_reads) written |= REGISTER_BIT(effect->reg);
   }
-  return registers_have(operation->clobbers, reg);
+  return written;
 }

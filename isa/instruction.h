@@ -99,6 +99,9 @@ typedef struct {
   uint16_t pops; // argument bytes that a return removes, or that a callee is known to
 } Operation;
 
+// Stands for whatever has an effect that we cannot know.
+extern const Operation unreadable_operation;
+
 enum { NO_INSTRUCTION = -1, UNKNOWN_POPS = UINT16_MAX };
 
 enum {
@@ -164,7 +167,11 @@ static inline void effect_clobber(Description *description, uint8_t reg) {
 }
 
 // By its effects or clobbers; what a call destroys does not count.
-bool operation_writes(const Operation *operation, uint8_t reg);
+RegisterSet operation_written(const Operation *operation);
+
+static inline bool operation_writes(const Operation *operation, uint8_t reg) {
+  return registers_have(operation_written(operation), reg);
+}
 
 static inline bool operation_goes_on(const Operation *operation) {
   return operation->flow <= FLOW_BRANCH || (operation->flags & OPERATION_CONDITIONAL);

@@ -1,9 +1,6 @@
 // Instructions spelled as text. Compilers repeat most lines, so each is first sought in a cache.
 #include "parser/builder.h"
 
-// For an instruction that the assembler may or may not keep.
-static const Operation unknowable = {.via = NO_REGISTER, .flags = OPERATION_UNKNOWABLE};
-
 static void note_use(Symbol *symbol, const Operation *operation) {
   if (operation->literal_size) symbol->flags |= SYMBOL_READ;
   else if (operation->flow == FLOW_CALL) symbol->flags |= SYMBOL_CALLED;
@@ -67,12 +64,12 @@ static void add_instruction(Builder *builder, const Statement *statement, const 
   if (symbol) note_use(symbol, described->operation);
   builder->instruction_count++;
   if (described->origin != NATIVE) foreign_note_instruction(builder, statement, described->origin);
-  bool doubtful = builder->reader.unknown_conditionals;
+  bool doubtful = builder->reader.unknown_conditionals; // the assembler may or may not keep it
   Item *item = builder_add_item(builder, ITEM_INSTRUCTION, statement,
                                 described->size && !doubtful ? described->size : UNKNOWN_SIZE);
   item->symbol = symbol;
   item->instruction.operation =
-      doubtful && !touches_nothing(described->operation) ? &unknowable : described->operation;
+      doubtful && !touches_nothing(described->operation) ? &unreadable_operation : described->operation;
   item->instruction.operand = described->operand;
 }
 

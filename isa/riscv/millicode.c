@@ -80,14 +80,13 @@ static int find_saved_count(const InstructionList *list, size_t call) {
 
 // A function that saves this way makes no tail call but the one that restores.
 static void refine_save_and_restores(InstructionList *list) {
-  static const Operation unknowable = {.via = NO_REGISTER, .flags = OPERATION_UNKNOWABLE};
   size_t call = 0;
   while (call < list->count && list->items[call].operation->flow != FLOW_CALL) call++;
   if (call == list->count || list->items[call].operation->form != FORM_SIDE_CALL ||
       !leaves_by_number(&list->items[call]))
     return;
   int count = find_saved_count(list, call);
-  if (count == UNKNOWN_COUNT) list->items[call].operation = &unknowable;
+  if (count == UNKNOWN_COUNT) list->items[call].operation = &unreadable_operation;
   if (count < 0) return;
   for (size_t i = 0; i < list->count; i++) {
     if (i != call && !is_restore(&list->items[i])) continue;
