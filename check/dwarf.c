@@ -16,6 +16,8 @@ typedef struct {
   Frame frame, *spare_frames;
   Rules initial;
   bool open, unreadable;
+  bool
+      has_advanced; // the rules that follow start inside the instruction, and those of any later one are late
 } DwarfReader;
 
 static Formula register_formula(uint8_t reg, int64_t offset) {
@@ -70,6 +72,7 @@ static void run_step(DwarfReader *reader, CfaStep step) {
   Frame *frame = &reader->frame;
   switch (step.opcode) {
   case CFA_NOP: break;
+  case CFA_ADVANCE_ONE: reader->has_advanced = true; break;
   case CFA_UNREADABLE: reader->unreadable = true; break;
   case CFA_REMEMBER_STATE: remember_state(reader); break;
   case CFA_RESTORE_STATE: restore_state(reader); break;
@@ -102,7 +105,7 @@ static void run_escapes(DwarfReader *reader, const Directive *directive, size_t 
   }
   if (!program.count) return;
   ByteStream bytes = {.next = program.items, .end = program.items + program.count};
-  while (bytes.next < bytes.end && !reader->unreadable)
+  while (bytes.next < bytes.end && !reader->unreadable && !reader->has_advanced)
     run_step(reader, dwarf_decode_step(&bytes, reader->target));
   VECTOR_FREE(program);
 }
@@ -199,6 +202,8 @@ static void open_entry(DwarfReader *reader, const Directive *directive) {
 
 static const Rules *rules_at(void *context, size_t index) {
   DwarfReader *reader = context;
+  reader->unreadable |= reader->has_advanced;
+  reader->has_advanced = false;
   for (const Directive *directive; (directive = directives_take(&reader->directives, index));) {
     if (directive->role == UNWIND_OPEN) open_entry(reader, directive);
     else if (directive->role == UNWIND_CLOSE) reader->open = false;

@@ -152,6 +152,7 @@ static const struct {
     [0x16] = {CFA_VALUE_EXPRESSION, "rc"},
     [0x2d] = {CFA_NEGATE_SIGNING, ""},
     [0x2e] = {CFA_NOP, "u"}, // the size of the arguments
+    [0x41] = {CFA_ADVANCE_ONE, ""},
 };
 
 static void take_operand(char kind, ByteStream *bytes, const Target *target, CfaStep *step) {

@@ -51,8 +51,8 @@ static void check_registers(Walk *walk, size_t index, const State *state, const 
 // Code in the same file may share a private convention, so only a jump to another file's function counts.
 static bool is_tail_call(const Instruction *instruction) {
   const Symbol *callee = instruction->symbol;
-  return instruction->operation->flow == FLOW_JUMP && callee &&
-         !(callee->flags & (SYMBOL_LABEL | SYMBOL_ASSIGNED | SYMBOL_NO_RETURN));
+  return instruction->operation->flow == FLOW_JUMP && callee && !callee->assignment &&
+         !(callee->flags & (SYMBOL_LABEL | SYMBOL_NO_RETURN));
 }
 
 // Once the stack pointer has moved by an unknown amount, a pop may well find the right slot.

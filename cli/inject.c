@@ -1,19 +1,12 @@
 // Which of a function's own tables stay, and which emitters and labels it gets.
 #include "cli/job.h"
 
-// A signal frame's rules describe what the kernel built, which no analysis of the code can see.
-static bool is_signal_frame(const Function *function) {
-  for (uint32_t i = function->region_start; function->has_own_tables && i < function->region_end; i++) {
-    const Item *item = &function->section->items.items[i];
-    if (item->kind == ITEM_UNWIND && item->unwind.role == UNWIND_SIGNAL_FRAME) return true;
-  }
-  return false;
-}
-
 static bool keeps_family(const Options *options, const Function *function, UnwindFamily family) {
   if (options->existing == EXISTING_KEEP && function->under_blanket) return true;
   if (!(function->own_families >> family & 1)) return false;
-  return options->existing != EXISTING_REPLACE || function->has_written_table || is_signal_frame(function);
+  // A signal frame's rules describe what the kernel built, which no analysis of the code can see.
+  return options->existing != EXISTING_REPLACE || function->has_written_table ||
+         function_declares(function, UNWIND_SIGNAL_FRAME);
 }
 
 bool inject_keeps_all(const Options *options, const Function *function) {

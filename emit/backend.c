@@ -10,8 +10,8 @@ typedef struct {
 
 static const Choice choices[] = {
     // libgcc reads only EHABI, which is exact only at calls.
-    {FORMAT_ELF, "arm", {{&ehabi_emitter, &dwarf_emitter}, arm_label}},
-    {FORMAT_ELF, NULL, {{&dwarf_emitter}, elf_label}},
+    {FORMAT_ELF, "arm", {{&ehabi_emitter, &elf_emitter}, arm_label}},
+    {FORMAT_ELF, NULL, {{&elf_emitter}, elf_label}},
     {FORMAT_MACHO, NULL, {{&macho_emitter}, NULL}},
     {FORMAT_COFF, "x86_64", {{&seh_x64_emitter}, coff_label}},
     {FORMAT_COFF, "aarch64", {{&seh_arm64_emitter}, coff_label}},

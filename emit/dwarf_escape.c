@@ -1,6 +1,12 @@
 #include "emit/dwarf_escape.h"
 
-enum { CFA_DEF_CFA_EXPRESSION = 0x0f, CFA_EXPRESSION = 0x10, CFA_VAL_EXPRESSION = 0x16 };
+enum {
+  CFA_UNDEFINED = 0x07,
+  CFA_DEF_CFA_EXPRESSION = 0x0f,
+  CFA_EXPRESSION = 0x10,
+  CFA_VAL_EXPRESSION = 0x16,
+  CFA_ADVANCE_LOC = 0x40
+};
 enum {
   OP_DEREF = 0x06,
   OP_CONSTU = 0x10,
@@ -52,12 +58,15 @@ static void put_scaled(Code *code, const Isa *isa, int32_t units) {
   put(code, OP_PLUS);
 }
 
-static void write_escape(Buffer *text, const Code *head, const Code *expression) {
-  buffer_string(text, ".cfi_escape ");
-  for (size_t i = 0; i < head->count; i++) buffer_integer(text, head->bytes[i]), buffer_string(text, ",");
-  buffer_integer(text, (int64_t)expression->count);
-  for (size_t i = 0; i < expression->count; i++)
-    buffer_string(text, ","), buffer_integer(text, expression->bytes[i]);
+static void write_bytes(Buffer *text, const char *opening, const Code *code) {
+  for (size_t i = 0; i < code->count; i++)
+    buffer_string(text, i ? "," : opening), buffer_integer(text, code->bytes[i]);
+}
+
+static void write_escape(Buffer *text, Code *head, const Code *expression) {
+  put(head, (unsigned)expression->count);
+  write_bytes(text, ".cfi_escape ", head);
+  write_bytes(text, ",", expression);
 }
 
 void escape_cfa(Buffer *text, const Isa *isa, const CfaRule *rule) {
@@ -87,4 +96,10 @@ void escape_value_below_cfa(Buffer *text, const Isa *isa, uint8_t reg, int32_t d
   put_unsigned(&expression, (uint32_t)distance);
   put(&expression, OP_MINUS);
   write_escape(text, &head, &expression);
+}
+
+void escape_lost_inside(Buffer *text, const Isa *isa, uint8_t reg) {
+  Code code = {{CFA_ADVANCE_LOC + 1, CFA_UNDEFINED}, 2};
+  put_unsigned(&code, isa->dwarf_numbers[reg]);
+  write_bytes(text, ".cfi_escape ", &code);
 }

@@ -13,4 +13,7 @@ void escape_place(Buffer *text, const Isa *isa, const Place *place);
 // The caller's value of `reg` is the CFA minus `distance`.
 void escape_value_below_cfa(Buffer *text, const Isa *isa, uint8_t reg, int32_t distance);
 
+// From one unit of code further on, `reg` is undefined.
+void escape_lost_inside(Buffer *text, const Isa *isa, uint8_t reg);
+
 #endif

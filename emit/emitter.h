@@ -35,7 +35,7 @@ typedef struct {
 // False where we have no unwind format for the target.
 bool backend_for(const Target *target, Backend *backend);
 
-extern const Emitter dwarf_emitter, macho_emitter;
+extern const Emitter dwarf_emitter, elf_emitter, macho_emitter;
 Labeller elf_label;
 
 #endif

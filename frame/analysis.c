@@ -41,16 +41,12 @@ static void survey(Analysis *analysis, const Function *function) {
   }
   analysis->has_arguments_sizes = false;
   for (const Function *part = function; part; part = part->next_part)
-    for (uint32_t i = part->region_start; part->has_own_tables && i < part->region_end; i++) {
-      const Item *item = &part->section->items.items[i];
-      analysis->has_arguments_sizes |=
-          item->kind == ITEM_UNWIND && item->unwind.role == UNWIND_ARGUMENTS_SIZE;
-    }
+    analysis->has_arguments_sizes |= function_declares(part, UNWIND_ARGUMENTS_SIZE);
 }
 
 static void solve(Analysis *analysis) {
   analysis->patience = LEAST_PATIENCE + PATIENCE_FACTOR * (int64_t)analysis->count;
-  bool doubts_entry = false;
+  bool doubts_entry = analysis->overdraws_at_jump = false;
   do {
     analysis->patience -= (int64_t)analysis->count;
     analysis->queue.count = analysis->weak_edges.count = analysis->solved.count = analysis->candidates.count =

@@ -18,9 +18,11 @@ static bool find_return(Probe *probe, int32_t index, const State *start) {
   State state;
   Outcome outcome;
   block_try(analysis, block, start, &state, &outcome);
-  if (operation_at(analysis, block->end - 1)->flow == FLOW_RETURN || outcome.ending == ENDS_IN_RETURN) {
+  const Operation *last = operation_at(analysis, block->end - 1);
+  bool returns = last->flow == FLOW_RETURN || outcome.ending == ENDS_IN_RETURN;
+  if (returns || (last->flow == FLOW_INDIRECT && analysis->overdraws_at_jump)) {
     state_copy(&probe->at_return, outcome.taken);
-    probe->via = operation_at(analysis, block->end - 1)->via;
+    probe->via = returns ? last->via : NO_REGISTER;
     return true;
   }
   bool may_stop = block->call != NO_INSTRUCTION && block->next != NO_BLOCK &&

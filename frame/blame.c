@@ -61,19 +61,11 @@ static bool may_pop(Analysis *analysis, int32_t call) {
   return !analysis->instructions[call].pops && !callee_summary(analysis, (size_t)call).knows_pops;
 }
 
-static bool have_one_callee(const Instruction *left, const Instruction *right) {
-  if (left->symbol || right->symbol) return left->symbol == right->symbol;
-  bool are_relative = left->operation->flags & right->operation->flags & OPERATION_RELATIVE &&
-                      !((left->flags | right->flags) & INSTRUCTION_SYMBOLIC);
-  return left == right || (are_relative && left->address + (uint64_t)(int64_t)left->operand ==
-                                               right->address + (uint64_t)(int64_t)right->operand);
-}
-
 static bool set_pops(Analysis *analysis, int32_t call, int64_t pops) {
   const Instruction *culprit = &analysis->instructions[call];
   for (size_t i = 0; i < analysis->count; i++)
     if (operation_at(analysis, i)->flow == FLOW_CALL &&
-        (pops == UNKNOWN_POPS ? i == (size_t)call : have_one_callee(&analysis->instructions[i], culprit)))
+        (pops == UNKNOWN_POPS ? i == (size_t)call : have_one_target(&analysis->instructions[i], culprit)))
       analysis->instructions[i].pops = (uint16_t)pops;
   return analysis->must_restart = true;
 }
@@ -132,7 +124,7 @@ static bool blame_sole_callee(Analysis *analysis, const Chain *chain, int64_t sh
   for (size_t i = 0; i < chain->count; i++) {
     if (!may_pop(analysis, chain->calls[i])) continue;
     is_sole &= !count++ ||
-               have_one_callee(&analysis->instructions[earliest], &analysis->instructions[chain->calls[i]]);
+               have_one_target(&analysis->instructions[earliest], &analysis->instructions[chain->calls[i]]);
     earliest = chain->calls[i];
   }
   if (!count) return false;

@@ -96,7 +96,7 @@ static const Row *row_of_call(Analysis *analysis, State *state, const Row *row) 
   state->known &= ~REGISTER_BIT(link);
   const Row *beneath = row_derive(&analysis->machine, state, &room);
   state->known |= REGISTER_BIT(link);
-  // With no other copy, the row is still exact at the call itself, and one address cannot have two rows.
+  // With no other copy, the row is still exact at the call itself: see procedure_loses_caller_beneath().
   return beneath->decline ? row : row_keep(beneath, row, &analysis->arena);
 }
 
@@ -110,7 +110,7 @@ const Row *block_run(Analysis *analysis, const Block *block, State *state, const
     if (row) analysis->rows[index] = row = machine->touched ? refresh_row(analysis, state, row) : row;
     const Operation *operation = operation_at(analysis, index);
     if (operation->flow == FLOW_CALL) {
-      if (row && !(operation->flags & OPERATION_PRESERVING))
+      if (row && call_destroys(operation, machine->convention->return_address))
         analysis->rows[index] = row_of_call(analysis, state, row);
       if (row) analysis->previous_call[index] = state->last_call;
       state->last_call = (int32_t)index;

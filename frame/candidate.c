@@ -16,11 +16,11 @@ void state_of_linked_frame(const Machine *machine, const LinkedFrame *frame, Sta
 }
 
 // States with one frame and one depth are one candidate.
-static void harvest(Analysis *analysis, CandidateSource source, const State *state) {
+static void harvest(Analysis *analysis, CandidateSource source, const State *state, const Instruction *exit) {
   const Machine *machine = &analysis->machine;
   if (state->abandoned) return;
   VECTOR_EACH (candidate, analysis->candidates) {
-    if (candidate->source != source) continue;
+    if (candidate->source != source || (exit && !have_one_target(candidate->exit, exit))) continue;
     State known;
     int64_t depth = 0;
     state_unpack(&known, candidate->state);
@@ -34,7 +34,7 @@ static void harvest(Analysis *analysis, CandidateSource source, const State *sta
   size_t room =
       source == SOURCE_FRAMED_JUMP || source == SOURCE_FRAMELESS_JUMP ? MAX_HARVESTED : MAX_HARVESTED - 8;
   if (analysis->candidates.count < room)
-    VECTOR_PUSH(analysis->candidates, (Candidate){source, state_keep(state, &analysis->arena)});
+    VECTOR_PUSH(analysis->candidates, (Candidate){source, state_keep(state, &analysis->arena), exit});
 }
 
 // Code resumes in the writer's standard frame, never in a second one that was built for a foreign call.
@@ -43,19 +43,30 @@ static bool is_standard_frame(const Analysis *analysis, const State *state) {
   return frame && values_equal(state_register(state, frame->frame_pointer), value_at(BASE_CFA, -frame->cfa));
 }
 
+// Code that is jumped to with a frame belongs to this function, and may jump back: a cold part, or a thunk
+// with no name. Where there is a standard frame, that says more.
+static bool is_framed_exit(const Analysis *analysis, size_t index, const State *state) {
+  int64_t excess = 0;
+  return operation_at(analysis, index)->flow == FLOW_JUMP &&
+         analysis->instructions[index].target == NO_INSTRUCTION && !analysis->habits.standard_frame &&
+         (!stack_excess(analysis, state, &excess) || excess < 0);
+}
+
 static void harvest_instruction(void *context, size_t index, const State *before, const State *after) {
   Analysis *analysis = context;
   const Operation *operation = operation_at(analysis, index);
   if (operation->flow == FLOW_CALL && !(operation->flags & OPERATION_PRESERVING)) {
     analysis->ignores_alignment |= stack_is_misaligned(analysis, before);
     if (state_losses(&analysis->machine, after) != analysis->machine.followed)
-      harvest(analysis, is_standard_frame(analysis, after) ? SOURCE_RESUMED_CALL : SOURCE_CALL, after);
+      harvest(analysis, is_standard_frame(analysis, after) ? SOURCE_RESUMED_CALL : SOURCE_CALL, after, NULL);
   } else if (operation->flow == FLOW_INDIRECT &&
              !values_equal(state_register(after, operation->via),
                            value_of_entry(analysis->machine.convention->return_address))) {
     RowRoom room;
     bool is_frameless = rows_agree(row_derive(&analysis->machine, after, &room), analysis->entry_row);
-    harvest(analysis, is_frameless ? SOURCE_FRAMELESS_JUMP : SOURCE_FRAMED_JUMP, after);
+    harvest(analysis, is_frameless ? SOURCE_FRAMELESS_JUMP : SOURCE_FRAMED_JUMP, after, NULL);
+  } else if (is_framed_exit(analysis, index, after)) {
+    harvest(analysis, SOURCE_EXIT, after, &analysis->instructions[index]);
   }
 }
 
@@ -113,7 +124,7 @@ static void add(Analysis *analysis, Candidate *room, size_t *count, CandidateSou
                 const State *state) {
   if (*count == MAX_CANDIDATES) return;
   PackedState *packed = state_keep(state, &analysis->arena);
-  room[(*count)++] = (Candidate){source, packed};
+  room[(*count)++] = (Candidate){source, packed, NULL};
 }
 
 void candidates_gather(Analysis *analysis, int32_t index, Candidate *room, size_t *count) {

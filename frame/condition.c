@@ -21,6 +21,17 @@ static bool is_dead_end(const Analysis *analysis, const State *after, const Inst
          state_losses(machine, after) == machine->followed;
 }
 
+// Where a run ends by leaving, unless the stack protector's alarm follows. The frame on that way is already
+// smashed, and no row could be trusted there.
+static const Operation *guarded_exit(const Analysis *analysis, size_t index) {
+  while (continues_run(analysis, index + 1)) index++;
+  if (index + 1 == analysis->count || !ends_block(operation_at(analysis, index))) return NULL;
+  const Instruction *next = &analysis->instructions[index + 1];
+  bool is_alarm = next->operation->flow == FLOW_CALL && next->symbol &&
+                  text_contains(next->symbol->name, "__stack_chk_fail");
+  return is_alarm ? operation_at(analysis, index) : NULL;
+}
+
 static void step_alone(Analysis *analysis, State *state, size_t index) {
   const Instruction *instruction = &analysis->instructions[index];
   if (ends_block(instruction->operation)) return;
@@ -49,6 +60,11 @@ void condition_step(Analysis *analysis, State *state, size_t index) {
   if (operation->run_role == RUN_UNCONDITIONAL) machine_execute(machine, &paths[!side], instruction, index);
   state_copy(state, &paths[!side]);
   if (ends_block(operation) || is_dead_end(analysis, &paths[side], instruction)) return;
+  const Operation *exit = guarded_exit(analysis, index);
+  if (exit) {
+    state_copy(state, &paths[side_of(exit)]);
+    return;
+  }
   if (continues_run(analysis, index + 1) && state_losses(machine, state) != machine->followed) {
     state->trouble = DECLINE_CONDITION;
     state->cause = (int32_t)index;

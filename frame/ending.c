@@ -75,12 +75,30 @@ static bool is_tail_call(const Analysis *analysis, const State *state, const Row
   return !place || place->kind != PLACE_IN_REGISTER;
 }
 
+// A jump that drops more than the return address, and keeps no copy of it, drops what its caller pushed as
+// well: a lazy binder does so with the PLT's words.
+static bool overdraws_at_jump(const Analysis *analysis, const Outcome *outcome) {
+  const Convention *convention = analysis->machine.convention;
+  const State *state = outcome->taken;
+  int64_t excess = 0;
+  if (outcome->ending != ENDS_IN_INDIRECT_JUMP || analysis->has_return || state->abandoned ||
+      !stack_excess(analysis, state, &excess) ||
+      excess <= (convention->pushes_return_address ? convention->entry_offset : 0))
+    return false;
+  Value caller = value_of_entry(convention->return_address);
+  return !state_holds(state, caller) &&
+         !values_equal(state_load(state, machine_stack_pointer(&analysis->machine, state)), caller);
+}
+
 void ending_review(Analysis *analysis, Block *block, State *state, const Row *row, Outcome *outcome) {
   if (outcome->ending == ENDS_IN_RETURN) check_return(analysis, block, state, outcome);
   else if (outcome->ending != ENDS_INSIDE) check_jump(analysis, block, outcome);
+  if (overdraws_at_jump(analysis, outcome)) analysis->is_overdrawn = analysis->overdraws_at_jump = true;
   analysis->has_decline |= row->decline != DECLINE_NONE;
   if (row->decline == DECLINE_NO_CALLER) widen_stack_switch(analysis, block, row);
-  if (outcome->ending != ENDS_IN_JUMP_AWAY && !outcome->runs_off) return;
+  const Instruction *last = &analysis->instructions[block->end - 1];
+  bool enters_thunk = last->symbol && operation_names_thunk(last->operation);
+  if (outcome->ending != ENDS_IN_JUMP_AWAY && !outcome->runs_off && !enters_thunk) return;
   RowRoom room;
   const Row *leaving = outcome->taken == state ? row : row_derive(&analysis->machine, outcome->taken, &room);
   block->departure =

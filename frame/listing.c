@@ -100,6 +100,13 @@ Destination listing_destination(const Listing *listing, size_t index) {
   return (Destination){function_at_address(listing->program, section, address), address};
 }
 
+bool have_one_target(const Instruction *left, const Instruction *right) {
+  if (left->symbol || right->symbol) return left->symbol == right->symbol;
+  bool are_relative = has_numeric_target(left) && has_numeric_target(right);
+  return left == right || (are_relative && left->address + (uint64_t)(int64_t)left->operand ==
+                                               right->address + (uint64_t)(int64_t)right->operand);
+}
+
 static const uint8_t *literal_of(const InstructionList *list, size_t index) {
   const Listing *listing = list->owner;
   const Instruction *instruction = &list->items[index];

@@ -55,6 +55,9 @@ typedef struct {
 
 Destination listing_destination(const Listing *listing, size_t index);
 
+// Whether two calls or jumps lead to the same place, in the file or not.
+bool have_one_target(const Instruction *left, const Instruction *right);
+
 // sweep.c: appends a part's instructions, with positions in their `target`.
 void sweep_part(Listing *listing, Part *part);
 

@@ -37,6 +37,9 @@ void machine_start(Machine *machine, const Isa *isa, const Convention *conventio
 // transfer.c: all that an instruction does, were it not conditional.
 void machine_execute(Machine *machine, State *state, const Instruction *instruction, size_t index);
 
+// Whether some register has the value.
+bool state_holds(const State *state, Value value);
+
 static inline Value machine_stack_pointer(const Machine *machine, const State *state) {
   return state->registers[machine->convention->stack_pointer];
 }

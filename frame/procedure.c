@@ -19,6 +19,13 @@ const Function *procedure_destination(const Procedure *procedure, size_t index) 
   return procedure->analysis ? listing_destination(&procedure->analysis->listing, index).function : NULL;
 }
 
+bool procedure_loses_caller_beneath(const Procedure *procedure, size_t index) {
+  uint8_t link = procedure->convention->return_address;
+  const Row *row = procedure->rows[index];
+  return call_destroys(procedure->instructions[index].operation, link) && !row->decline &&
+         !row_find_place(row, link);
+}
+
 bool procedure_is_jumped_into(const Procedure *procedure) {
   const Arrival *arrival = procedure->analysis ? procedure->analysis->arrivals : NULL;
   while (arrival && !arrival->by_jump) arrival = arrival->next;

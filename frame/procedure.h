@@ -26,6 +26,9 @@ uint32_t procedure_offset(const Procedure *procedure, size_t index);
 // The function of this file that an instruction's target lies in, or NULL.
 const Function *procedure_destination(const Procedure *procedure, size_t index);
 
+// Whether the instruction is a call whose row is true until it runs, and false while its callee does.
+bool procedure_loses_caller_beneath(const Procedure *procedure, size_t index);
+
 // Whether another function jumps to this one, or to one of its parts, with a frame still built.
 bool procedure_is_jumped_into(const Procedure *procedure);
 

@@ -34,6 +34,7 @@ typedef struct {
 typedef enum {
   SOURCE_INFERENCE,
   SOURCE_ENTRY,
+  SOURCE_EXIT,
   SOURCE_CALL,
   SOURCE_FALLEN,
   SOURCE_FRAMELESS_JUMP,
@@ -47,6 +48,7 @@ typedef enum {
 typedef struct {
   CandidateSource source;
   PackedState *state;
+  const Instruction *exit; // the jump that leaves the function in this state, or NULL
 } Candidate;
 
 typedef struct {
@@ -88,6 +90,7 @@ struct Analysis {
   State paths[2];         // in a run: where its first condition holds, and where it fails
   int64_t patience;       // instructions that second thoughts may still cost
   bool ignores_alignment; // a call in solved code is misaligned, so others may be
+  bool overdraws_at_jump; // so its indirect jumps are tail calls, and show its frame as a return would
   bool has_decline, must_restart, is_overdrawn, has_clean_return;
 };
 

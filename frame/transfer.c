@@ -16,7 +16,7 @@ static bool is_below(Value address, Value limit) {
   return address.base == limit.base && address.scaled <= limit.scaled && address.offset < limit.offset;
 }
 
-static bool is_held(const State *state, Value value) {
+bool state_holds(const State *state, Value value) {
   if (is_save(value) && registers_have(state->intact, value.base - BASE_ENTRY)) return true;
   REGISTERS_EACH (reg, state_valued(state))
     if (values_equal(state->registers[reg], value)) return true;
@@ -34,7 +34,7 @@ static void release_slots(Machine *machine, State *state, Value from, Value to) 
   for (size_t i = state->slot_count; i--;) {
     Slot slot = state->slots[i];
     bool is_popped = is_below(slot.address, to) && !is_below(slot.address, from);
-    if (is_popped && (!is_save(slot.value) || is_held(state, slot.value))) remove_slot(machine, state, i);
+    if (is_popped && (!is_save(slot.value) || state_holds(state, slot.value))) remove_slot(machine, state, i);
   }
 }
 

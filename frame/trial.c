@@ -49,7 +49,24 @@ static bool has_restored_all(const Analysis *analysis, const State *state) {
            ~state->intact);
 }
 
-static void judge_ending(Trial *trial, const Outcome *outcome) {
+// A jump to where solved code also jumps with a frame should bring that frame. Any other should be a tail
+// call.
+static bool is_fit_to_leave(const Trial *trial, const Instruction *jump, const State *state) {
+  const Analysis *analysis = trial->analysis;
+  bool is_shared = false;
+  VECTOR_EACH (candidate, analysis->candidates) {
+    if (!candidate->exit || !have_one_target(candidate->exit, jump)) continue;
+    State known;
+    int64_t depth = 0;
+    state_unpack(&known, candidate->state);
+    if (solve_fit(analysis, &known, state, &depth) == FIT_SAME) return true;
+    is_shared = true;
+  }
+  int64_t excess = 0;
+  return !is_shared && stack_excess(analysis, state, &excess) && !excess && !loses_more(trial, state);
+}
+
+static void judge_ending(Trial *trial, const Block *block, const Outcome *outcome) {
   const Analysis *analysis = trial->analysis;
   const Convention *convention = analysis->machine.convention;
   const State *state = outcome->taken;
@@ -62,9 +79,11 @@ static void judge_ending(Trial *trial, const Outcome *outcome) {
     trial->evidence.doubts += !has_restored_all(analysis, state);
   } else if (is_measured && excess > (convention->pushes_return_address ? convention->entry_offset : 0)) {
     refute(trial, state, 0);
+  } else if (outcome->ending == ENDS_IN_INDIRECT_JUMP && analysis->overdraws_at_jump) {
+    trial->evidence.confirmed |= is_measured && !excess;
   } else if (outcome->ending == ENDS_IN_JUMP_AWAY && !analysis->habits.standard_frame) {
     // Where there is a standard frame, code may well jump away with it.
-    if (is_measured && !excess) trial->evidence.agrees = true;
+    if (is_fit_to_leave(trial, &analysis->instructions[block->end - 1], state)) trial->evidence.agrees = true;
     else trial->evidence.doubts++;
   }
   trial->evidence.doubts += loses_more(trial, state);
@@ -112,7 +131,7 @@ static void explore(Trial *trial, int32_t index, const State *start, bool is_wea
   State state;
   Outcome outcome;
   block_try(analysis, block, start, &state, &outcome);
-  judge_ending(trial, &outcome);
+  judge_ending(trial, block, &outcome);
   trial->evidence.doubts +=
       block->call != NO_INSTRUCTION && !analysis->ignores_alignment && stack_is_misaligned(analysis, &state);
   if (outcome.ending == ENDS_IN_INDIRECT_JUMP && !trial->evidence.refuted)

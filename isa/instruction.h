@@ -173,6 +173,16 @@ static inline bool operation_writes(const Operation *operation, uint8_t reg) {
   return registers_have(operation_written(operation), reg);
 }
 
+static inline bool call_destroys(const Operation *operation, uint8_t link) {
+  return operation->flow == FLOW_CALL &&
+         (!(operation->flags & OPERATION_PRESERVING) || operation_writes(operation, link));
+}
+
+// An indirect jump with a symbol goes by way of that thunk, which calls from any file share.
+static inline bool operation_names_thunk(const Operation *operation) {
+  return operation->flow == FLOW_INDIRECT && !operation->literal_size;
+}
+
 static inline bool operation_goes_on(const Operation *operation) {
   return operation->flow <= FLOW_BRANCH || (operation->flags & OPERATION_CONDITIONAL);
 }

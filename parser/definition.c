@@ -43,7 +43,6 @@ void definition_assign(Builder *builder, Text name, Text expression, const State
   // Cached lines took it for an address.
   if (!symbol->assignment && symbol->flags & SYMBOL_MENTIONED) builder->line_generation++;
   if (!symbol->assignment) symbol->assignment = arena_allocate(&program->arena, sizeof *symbol->assignment);
-  symbol->flags |= SYMBOL_ASSIGNED;
   bool waits = notes.undefined && notes.undefined != symbol && !builder->reader.unknown_conditionals;
   *symbol->assignment =
       (struct Assignment){value, waits ? builder_keep(builder, statement, expression) : (Text){0}};

@@ -3,7 +3,7 @@
 
 static void note_use(Symbol *symbol, const Operation *operation) {
   if (operation->literal_size) symbol->flags |= SYMBOL_READ;
-  else if (operation->flow == FLOW_CALL) symbol->flags |= SYMBOL_CALLED;
+  else if (operation->flow == FLOW_CALL || operation_names_thunk(operation)) symbol->flags |= SYMBOL_CALLED;
   else if (operation->flow != FLOW_NEXT) symbol->flags |= SYMBOL_JUMPED_TO;
 }
 

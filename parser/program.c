@@ -27,6 +27,14 @@ const Function *function_at_address(const Program *program, const Section *secti
                                                                                                    : NULL;
 }
 
+bool function_declares(const Function *function, UnwindRole role) {
+  for (uint32_t i = function->region_start; function->has_own_tables && i < function->region_end; i++) {
+    const Item *item = &function->section->items.items[i];
+    if (item->kind == ITEM_UNWIND && item->unwind.role == role) return true;
+  }
+  return false;
+}
+
 void program_free(Program *program) {
   VECTOR_EACH (section, program->sections) {
     VECTOR_FREE((*section)->items);

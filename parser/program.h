@@ -165,6 +165,9 @@ static inline bool addresses_are_comparable(uint64_t left, uint64_t right) {
 const Function *function_at_item(const Program *program, const Section *section, uint32_t item);
 const Function *function_at_address(const Program *program, const Section *section, uint64_t address);
 
+// Whether the function's own tables have such a directive.
+bool function_declares(const Function *function, UnwindRole role);
+
 void program_free(Program *program);
 
 #endif

@@ -9,21 +9,20 @@ typedef struct Section Section;
 
 enum {
   SYMBOL_LABEL = 1 << 0,
-  SYMBOL_ASSIGNED = 1 << 1,
-  SYMBOL_GLOBAL = 1 << 2,
-  SYMBOL_FUNCTION = 1 << 3, // by `.type` or `.def`
-  SYMBOL_OBJECT = 1 << 4,
-  SYMBOL_SIZED = 1 << 5,
-  SYMBOL_PRIVATE = 1 << 6, // never reaches the object file: `.L1`, `1:`
-  SYMBOL_QUOTED = 1 << 7,
-  SYMBOL_CALLED = 1 << 8,
-  SYMBOL_JUMPED_TO = 1 << 9,
-  SYMBOL_READ = 1 << 10,        // an instruction loads from it
-  SYMBOL_MENTIONED = 1 << 11,   // an instruction, an assignment or a word that the parser reads names it
-  SYMBOL_IN_EH_FRAME = 1 << 12, // a hand-written `.eh_frame` or `.pdata` names it
-  SYMBOL_NO_RETURN = 1 << 13,
-  SYMBOL_ALTERNATE = 1 << 14, // `.alt_entry`
-  SYMBOL_TYPED = 1 << 15,     // has a `.type` or `.def` of any kind
+  SYMBOL_GLOBAL = 1 << 1,
+  SYMBOL_FUNCTION = 1 << 2, // by `.type` or `.def`
+  SYMBOL_OBJECT = 1 << 3,
+  SYMBOL_SIZED = 1 << 4,
+  SYMBOL_PRIVATE = 1 << 5, // never reaches the object file: `.L1`, `1:`
+  SYMBOL_QUOTED = 1 << 6,
+  SYMBOL_CALLED = 1 << 7,
+  SYMBOL_JUMPED_TO = 1 << 8,
+  SYMBOL_READ = 1 << 9,         // an instruction loads from it
+  SYMBOL_MENTIONED = 1 << 10,   // an instruction, an assignment or a word that the parser reads names it
+  SYMBOL_IN_EH_FRAME = 1 << 11, // a hand-written `.eh_frame` or `.pdata` names it
+  SYMBOL_NO_RETURN = 1 << 12,
+  SYMBOL_ALTERNATE = 1 << 13, // `.alt_entry`
+  SYMBOL_TYPED = 1 << 14,     // has a `.type` or `.def` of any kind
 };
 
 typedef struct {

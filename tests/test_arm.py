@@ -1,9 +1,12 @@
 """Hand-written ARM and Thumb code and Dart images, stepped under QEMU against its DWARF tables."""
 import re
+from contextlib import closing
 from dataclasses import replace
 
 from compiled import CompiledCase
 from harness import MACHINES, PROGRAMS, Elf, run, step
+from harness.layout import Layout
+from harness.unwinder import SAME, UNDEFINED, Tables
 
 ARM = MACHINES["arm"]
 IOS = "armv7-apple-ios"
@@ -60,7 +63,48 @@ class HandWritten(CompiledCase):
     def test_profiling_hook_pops_its_argument(self):
         hook = self.write(".thumb\n.globl __gnu_mcount_nc\n.thumb_func\n.syntax unified\n"
                           "__gnu_mcount_nc: mov ip, lr; pop {lr}; bx ip\n")
-        self.check(THUMB_MAIN + "push {lr}; bl __gnu_mcount_nc; movs r0, #0; bx lr\n", unjudged=[hook])
+        for body in ("push {lr}; bl __gnu_mcount_nc; movs r0, #0; bx lr",
+                     "push {r4, lr}; push {lr}; bl __gnu_mcount_nc; movs r0, #0; pop {r4, pc}"):
+            with self.subTest(body):
+                self.check(f"{THUMB_MAIN}{body}\n", unjudged=[hook])
+                self.check_words(self.link(f"{THUMB_MAIN}{body}\n.size main, .-main\n", unjudged=[hook]))
+
+    def test_lone_push_of_lr_before_another_call(self):
+        callee = self.write(".globl callee\n.type callee, %function\ncallee: mov r0, #0; bx lr\n")
+        self.check_words(self.link(THUMB_MAIN + "push {lr}; bl callee; pop {pc}\n.size main, .-main\n", unjudged=[callee]))
+
+    def test_words_in_an_it_block(self):
+        # The words are movs r0, #0; push {r5}; pop {r5}. Only the first happens.
+        text = THUMB_MAIN + "cmp r0, r0; itee eq; .inst.n 0x2000, 0xb420\n.Lpushed: .inst.n 0xbc20\n.Lpopped: bx lr\n"
+        self.check(text, assembler="clang", declined=[(".Lpushed", ".Lpopped")], warnings=["conditional-frame"])
+
+    def test_conditional_epilogue_under_the_stack_protector(self):
+        alarm = self.write(".globl __stack_chk_fail\n.type __stack_chk_fail, %function\n__stack_chk_fail: udf 0\n")
+        self.check(THUMB_MAIN + """push {r4, lr}; sub sp, #8; movs r0, #0
+            itt eq; addeq sp, #8; popeq {r4, pc}; bl __stack_chk_fail\n""", unjudged=[alarm])
+
+    def test_calls_that_destroy_the_only_return_address(self):
+        text = THUMB_MAIN + """movs r0, #0; cmp r0, #9; beq .Lsecond; bhi .Lfirst; b .Lout
+            .Lfirst: bl abort
+            .Lsecond: bl exit
+            .Lout: bx lr\n"""
+        stops = self.write(".globl abort, exit\n.type abort, %function\n.type exit, %function\nabort: exit: udf 0\n")
+        for assembler in ("gcc", "clang"):
+            with self.subTest(assembler):
+                self.check(text, unjudged=[stops], assembler=assembler)
+                output = self.inject(text)
+                self.assertEqual(self.inject(output, "--check"), "")
+                program = self.link(output, unjudged=[stops], assembler=assembler)
+                labels = Layout(Elf(program.path), ARM.address_mask).labels
+                with closing(Tables(program.path, ARM)) as tables:
+                    for call in (labels[".Lfirst"], labels[".Lsecond"]):
+                        self.assertEqual(tables.rule_at(call).registers[14], SAME)
+                        self.assertEqual(tables.rule_at(call + 3).registers[14], UNDEFINED)
+
+    def test_helper_that_keeps_a_copy_of_lr(self):
+        rows = self.inject(THUMB_MAIN + "mov r3, lr; bl helper; bx r3\n.thumb_func\nhelper: adds r0, #1; nop; bx lr\n",
+                           "--explain")
+        self.assertRegex(rows, r"bl helper +cfa=sp lr=r3")
 
 
 class Dart2017(CompiledCase):

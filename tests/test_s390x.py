@@ -1,6 +1,8 @@
 """s390x code is exact at every instruction."""
+from dataclasses import replace
+
 from compiled import CompiledCase
-from harness import MACHINES
+from harness import MACHINES, PROGRAMS, strip_unwind
 
 R15_IS_NOT_SAVED = """
   .globl subject
@@ -22,6 +24,11 @@ class S390xTest(CompiledCase):
 
     def test_other_frame_layouts(self):
         self.check_frames("gcc -O2 -mbackchain", "gcc -O2 -mpacked-stack", "clang -Os -mbackchain")
+
+    def test_jump_tables_through_thunks(self):
+        text = strip_unwind(self.compile(PROGRAMS / "frames.c", "-O2", "-mindirect-branch=thunk", "-fjump-tables"))
+        program = self.link(text)
+        self.check_words(replace(program, judged=frozenset(name for name in program.judged if "__s390" not in name)))
 
     def test_hand_written(self):
         self.check_hand_written("s390x_idioms.s")

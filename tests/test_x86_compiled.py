@@ -30,6 +30,14 @@ class X86_64Test(TestCase):
             with self.subTest(compiler):
                 self.check(strip_unwind(self.compile(FRAMES, "-O2", option, compiler=compiler)), assembler=compiler)
 
+    def test_shared_thunk_that_is_entered_with_a_frame(self):
+        source = """int step(int);
+            int run(const char *code) { static void *ways[] = {&&more, &&done}; int sum = 0;
+              more: sum += step(sum); goto *ways[(int)*code++]; done: return sum; }"""
+        text = strip_unwind(self.compile(source, "-O2", "-mindirect-branch=thunk"))
+        rows = self.inject(text, "--explain=__x86_indirect_thunk*", warnings=["conflicting-frames"])
+        self.assertRegex(rows, r"ret +declined")
+
     def test_words_of_every_width(self):
         program = self.link(strip_unwind(self.compile(FRAMES, "-O1")))
         for width in (1, 2, 4, 8):

@@ -58,6 +58,16 @@ class IdiomTest(TestCase):
     def test_old_stack_pointer_in_a_slot(self):
         self.check(idiom("stack_pointer_in_slot"))
 
+    def test_lazy_binder(self):
+        self.check(idiom("lazy_binder"))
+
+    def test_landing_pad_that_only_jumps_away(self):
+        # Nothing names the pad or its cold part. A tail call would not destroy rbx, so the pad has the frame.
+        rows = self.inject(""".globl f
+            f: push %rbx; call g; pop %rbx; ret
+            mov %rax, %rbx; jmp elsewhere""" + "\n", "--explain")
+        self.assertRegex(rows, r"jmp elsewhere +cfa=rsp\+16 rbx=\[cfa-16\]")
+
     def test_call_to_the_next_instruction(self):
         self.check(idiom("call_to_next"))
 

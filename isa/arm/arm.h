@@ -41,6 +41,7 @@ enum {
   FORM_BYTE_TABLE = 3 << 4,     // tbb [pc, ...]
   FORM_HALFWORD_TABLE = 4 << 4, // tbh [pc, ...]
   FORM_WORD_TABLE = 5 << 4,     // a jump that a table of words may follow
+  FORM_IF_THEN = 6 << 4,        // `it`, as a mnemonic
   FORM_SETS_FLAGS = 0x80,
 };
 
@@ -85,6 +86,7 @@ typedef struct {
 } Spelling;
 
 Spelling arm_read_mnemonic(Text mnemonic);
+uint8_t arm_read_condition(Text name); // WHEN_ALWAYS for any other name
 
 // The d registers that hold these vector registers; core registers stand for themselves.
 RegisterSet arm_storage(RegisterSet numbers, uint8_t family);
@@ -124,6 +126,14 @@ Describer arm_describe_move, arm_describe_move_not, arm_describe_move_top, arm_d
 // memory.c
 void arm_write_back(const Statement *statement, size_t position); // of the address at that operand
 Describer arm_describe_transfer, arm_describe_block, arm_describe_structure, arm_describe_store_exclusive;
+
+// conditions.c
+Describer arm_describe_if_then;
+void arm_refine_if_then(InstructionList *list, size_t index);
+void arm_mark_runs(InstructionList *list);
+
+// refine.c: gives an instruction an operation of its own, with this flow.
+Operation *arm_vary(InstructionList *list, size_t index, Flow flow);
 
 void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Text arguments, Mode mode,
                   Description *description);

@@ -146,10 +146,10 @@ static void jump_if_pc_is_written(Operation *operation) {
   operation->form = FORM_WORD_TABLE;
 }
 
-static uint8_t size_of(Text mnemonic, Spelling spelling, bool thumb) {
+static uint8_t size_of(Spelling spelling, bool thumb) {
   // The assembler may put an IT before a conditional Thumb instruction, and drops one from ARM code.
   if (thumb) return spelling.condition == WHEN_ALWAYS && spelling.mnemonic ? spelling.width : 0;
-  return text_is_folded((Text){mnemonic.start, mnemonic.length < 2 ? 0 : 2}, "it") ? 0 : 4;
+  return spelling.mnemonic && spelling.mnemonic->describe == arm_describe_if_then ? 0 : 4;
 }
 
 // Parsing is most of the cost, and of many instructions only the destination matters.
@@ -178,7 +178,7 @@ void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Te
   statement.parser = parser;
   read_operands(&statement, mode);
 
-  description->size = size_of(mnemonic, spelling, statement.thumb);
+  description->size = size_of(spelling, statement.thumb);
   (spelling.mnemonic ? spelling.mnemonic->describe : arm_describe_unlisted)(&statement);
   jump_if_pc_is_written(&description->operation);
   if (statement.sets_flags) description->operation.form |= FORM_SETS_FLAGS;

@@ -12,6 +12,8 @@ enum { FIRST = 1, SECOND = 2, THIRD = 4, FOURTH = 8 };
   { name, arm_describe_writes, TRAIT_SETS_FLAGS, 0 }
 #define LONG_MULTIPLY(name)                                                                                  \
   { name, arm_describe_writes, TRAIT_MAY_SET_FLAGS, FIRST | SECOND }
+#define IF_THEN(name, pattern)                                                                               \
+  { name, arm_describe_if_then, TRAIT_OWN_SYNTAX, pattern }
 #define LOAD(name, size)                                                                                     \
   { name, arm_describe_transfer, TRAIT_LOADS, size }
 #define STORE(name, size)                                                                                    \
@@ -71,6 +73,10 @@ static const Mnemonic mnemonics[] = {
     WRITES("pld", 0), WRITES("pldw", 0), WRITES("pli", 0), WRITES("dmb", 0), WRITES("dsb", 0), WRITES("isb", 0),
     {"vmov", arm_describe_vector_move, 0, 0},
     {"nop", arm_describe_padding, 0, 0},
+    IF_THEN("it", 0x8), IF_THEN("itt", 0x4), IF_THEN("ite", 0xc),
+    IF_THEN("ittt", 0x2), IF_THEN("itte", 0x6), IF_THEN("itet", 0xa), IF_THEN("itee", 0xe),
+    IF_THEN("itttt", 0x1), IF_THEN("ittte", 0x3), IF_THEN("ittet", 0x5), IF_THEN("ittee", 0x7),
+    IF_THEN("itett", 0x9), IF_THEN("itete", 0xb), IF_THEN("iteet", 0xd), IF_THEN("iteee", 0xf),
 
     {"b", arm_describe_branch, TRAIT_OWN_SYNTAX, 0}, {"bl", arm_describe_call, TRAIT_OWN_SYNTAX, 0},
     {"blx", arm_describe_call_and_exchange, 0, 0}, {"blxns", arm_describe_call_and_exchange, 0, 0},
@@ -132,6 +138,14 @@ static const struct Suffix {
 
 enum { CONDITION_LENGTH = 2, LONGEST_MNEMONIC = 15 };
 
+static NameTable condition_table = NAME_TABLE(conditions);
+
+uint8_t arm_read_condition(Text name) {
+  char room[LONGEST_MNEMONIC + 1];
+  const struct Suffix *suffix = name_table_find(&condition_table, text_fold(name, room, sizeof room));
+  return suffix ? suffix->condition : WHEN_ALWAYS;
+}
+
 static bool find_unconditional(Text name, Spelling *spelling) {
   static NameTable table = NAME_TABLE(mnemonics);
   const Mnemonic *mnemonic = name_table_find(&table, name);
@@ -145,10 +159,10 @@ static bool find_unconditional(Text name, Spelling *spelling) {
 
 // Unified syntax puts the condition last (`ldrbeq`), and the older, divided syntax further in (`ldreqb`).
 static void find_conditional(Text name, Spelling *spelling) {
-  static NameTable table = NAME_TABLE(conditions);
   for (size_t end = name.length; end > CONDITION_LENGTH; end--) {
     size_t start = end - CONDITION_LENGTH;
-    const struct Suffix *suffix = name_table_find(&table, (Text){name.start + start, CONDITION_LENGTH});
+    const struct Suffix *suffix =
+        name_table_find(&condition_table, (Text){name.start + start, CONDITION_LENGTH});
     if (!suffix) continue;
     char bare[LONGEST_MNEMONIC];
     memcpy(bare, name.start, start);

@@ -1,13 +1,13 @@
-// What only neighbours reveal: calls and jumps that are not what they seem, runs of conditional instructions,
-// and frame sizes in literal pools.
+// What only neighbours reveal: calls and jumps that are not what they seem, and frame sizes in literal
+// pools.
 #include "isa/arm/arm.h"
 #include "isa/computed_jump.h"
 #include "isa/word_decoder.h"
 #include "parser/program.h"
 
-enum { MOST_PASSES = 32, LONGEST_PAUSE = 8 };
+enum { MOST_PASSES = 32, LONGEST_PROLOGUE = 32 };
 
-static Operation *variant(InstructionList *list, size_t index, Flow flow) {
+Operation *arm_vary(InstructionList *list, size_t index, Flow flow) {
   Instruction *instruction = &list->items[index];
   Operation *operation = arena_copy(list->arena, instruction->operation, sizeof *operation);
   operation->flow = (uint8_t)flow;
@@ -52,27 +52,67 @@ static const bool *find_link_needs(const InstructionList *list) {
   return needed;
 }
 
+// `link_needs` is worked out when first asked for.
+static bool is_link_needed(const InstructionList *list, size_t index, const bool **link_needs) {
+  if (!*link_needs) *link_needs = find_link_needs(list);
+  return (*link_needs)[index];
+}
+
 // `bl 1f; 1:` reads pc. Thumb-1 has no long jump, so it uses `bl` and ignores lr.
 static void refine_inner_call(InstructionList *list, size_t index, const bool **link_needs) {
   size_t target = (size_t)list->items[index].target;
   if (!target || list->items[target].flags & INSTRUCTION_NAMED) return;
-  if (!*link_needs) *link_needs = find_link_needs(list);
-  if (target == index + 1 || !(*link_needs)[target])
-    variant(list, index, FLOW_JUMP)->clobbers |= REGISTER_BIT(ARM_LR);
+  if (target == index + 1 || !is_link_needed(list, target, link_needs))
+    arm_vary(list, index, FLOW_JUMP)->clobbers |= REGISTER_BIT(ARM_LR);
+}
+
+static bool stores_link(const Operation *operation) {
+  for (size_t i = 0; i < operation->effect_count; i++)
+    if (operation->effects[i].kind == EFFECT_STORE && operation->effects[i].reg == ARM_LR) return true;
+  return false;
+}
+
+static bool pushes_only_link(const Operation *operation) {
+  return operation->effect_count == 2 && stores_link(operation) && operation_writes(operation, ARM_SP);
+}
+
+// Whether lr is stored, and still unchanged, on the straight way from the entry.
+static bool is_link_saved_before(const InstructionList *list, size_t index) {
+  bool is_saved = false;
+  for (size_t i = 0; i < index; i++) {
+    const Operation *operation = list->items[i].operation;
+    if (i == LONGEST_PROLOGUE || operation->flow != FLOW_NEXT || operation_writes(operation, ARM_LR))
+      return false;
+    is_saved |= stores_link(operation);
+  }
+  return is_saved;
+}
+
+// The profiler's hook follows `push {lr}`, and pops it. In words it may have no name; the push is then
+// plainly for the callee where lr was saved already, or is used afterwards as though the call had kept it.
+static bool calls_profiler(const InstructionList *list, size_t index, const bool **link_needs) {
+  const Instruction *call = &list->items[index];
+  if (!call->symbol &&
+      !(index && call->operation->flags & OPERATION_RELATIVE && pushes_only_link(call[-1].operation)))
+    return false;
+  Text name = call->symbol ? call->symbol->name : list->callee_of(list, index);
+  if (name.length) return text_is(name, "__gnu_mcount_nc");
+  return is_link_saved_before(list, index - 1) ||
+         (index + 1 < list->count && is_link_needed(list, index + 1, link_needs));
 }
 
 // Helpers with conventions of their own.
-static void refine_named_call(InstructionList *list, size_t index) {
+static void refine_outer_call(InstructionList *list, size_t index, const bool **link_needs) {
   static const Effect pop_link[] = {
       {.kind = EFFECT_LOAD, .reg = ARM_LR, .base = ARM_SP, .other = NO_REGISTER, .size = 4},
       {.kind = EFFECT_SET, .reg = ARM_SP, .base = ARM_SP, .other = NO_REGISTER, .offset = 4},
   };
-  Text name = list->items[index].symbol->name;
-  if (text_starts_with(name, "__gnu_thumb1_case_") || text_starts_with(name, "___switch")) {
-    variant(list, index, FLOW_INDIRECT)->clobbers |= REGISTER_BIT(ARM_LR);
-    list->items[index].target = NO_INSTRUCTION;
-  } else if (text_is(name, "__gnu_mcount_nc")) {
-    Operation *operation = variant(list, index, FLOW_CALL);
+  const Symbol *callee = list->items[index].symbol;
+  if (callee &&
+      (text_starts_with(callee->name, "__gnu_thumb1_case_") || text_starts_with(callee->name, "___switch"))) {
+    arm_vary(list, index, FLOW_INDIRECT)->clobbers |= REGISTER_BIT(ARM_LR);
+  } else if (calls_profiler(list, index, link_needs)) {
+    Operation *operation = arm_vary(list, index, FLOW_CALL);
     operation->flags |= OPERATION_PRESERVING;
     operation->clobbers |= REGISTER_BIT(ARM_IP);
     operation->effects = pop_link;
@@ -94,46 +134,9 @@ static void refine_linked_jump(InstructionList *list, size_t index) {
   if (index + 1 == list->count || !links_past_next(list, index)) return;
   const Operation *jump = list->items[index + 1].operation;
   if (jump->flow < FLOW_BRANCH || jump->flow > FLOW_INDIRECT) return;
-  Operation *call = variant(list, index + 1, FLOW_CALL);
+  Operation *call = arm_vary(list, index + 1, FLOW_CALL);
   call->form = (jump->form & FORM_CONDITION) | FORM_SETS_FLAGS;
   if (jump->flow == FLOW_BRANCH) call->flags |= OPERATION_CONDITIONAL;
-}
-
-static bool bears_on_frame(const Operation *operation) {
-  for (size_t i = 0; i < operation->effect_count; i++) {
-    const Effect *effect = &operation->effects[i];
-    if (effect->reg == ARM_SP || effect->base == ARM_SP) return true;
-    if ((effect->kind == EFFECT_STORE ? effect->reg : effect->base) == ARM_LR) return true;
-  }
-  return false;
-}
-
-static RunRole role_in_run(const Operation *operation, int opening_condition) {
-  int condition = operation->form & FORM_CONDITION;
-  if (!condition) return operation->flow == FLOW_NEXT ? RUN_UNCONDITIONAL : RUN_NONE;
-  if (condition == opening_condition) return RUN_SAME;
-  return (condition ^ 1) == opening_condition ? RUN_OPPOSITE : RUN_NONE;
-}
-
-// `pushne {lr}; blne f; popne {lr}` works only if `f` keeps the flags, so a call does not end a run.
-static bool ends_run(const Operation *operation) {
-  return operation->flow > FLOW_CALL || (operation->flow == FLOW_NEXT && operation->form & FORM_SETS_FLAGS);
-}
-
-// Returns the run's last instruction.
-static size_t mark_run(InstructionList *list, size_t first) {
-  int condition = list->items[first].operation->form & FORM_CONDITION;
-  size_t last = first;
-  for (size_t i = first + 1; i < list->count && i - last <= LONGEST_PAUSE; i++) {
-    RunRole role = role_in_run(list->items[i].operation, condition);
-    if (!role || ends_run(list->items[i - 1].operation)) break;
-    if (role != RUN_UNCONDITIONAL) last = i;
-  }
-  for (size_t i = first; last > first && i <= last; i++) {
-    Operation *operation = variant(list, i, list->items[i].operation->flow);
-    operation->run_role = (uint8_t)(i == first ? RUN_OPENS : role_in_run(operation, condition));
-  }
-  return last;
 }
 
 static void read_literals(InstructionList *list) {
@@ -159,7 +162,6 @@ static bool moves_stack_by_register(const Operation *operation) {
 
 void arm_refine(InstructionList *list) {
   bool needs_literals = false;
-  bool has_runs = false;
   const bool *link_needs = NULL;
   for (size_t i = 0; i < list->count; i++) {
     const Instruction *instruction = &list->items[i];
@@ -168,15 +170,12 @@ void arm_refine(InstructionList *list) {
     if (operation->flow == FLOW_RETURN && operation->via == ARM_LR) refine_computed_jump(list, i);
     if (!operation->form) continue;
     int kind = arm_form_kind(operation);
-    has_runs |= operation->flow == FLOW_NEXT && operation->form & FORM_CONDITION && bears_on_frame(operation);
+    if (kind == FORM_IF_THEN) arm_refine_if_then(list, i);
     if (kind == FORM_LINKS || kind == FORM_ADDRESS) refine_linked_jump(list, i);
     if (operation->flow != FLOW_CALL) continue;
     if (instruction->target != NO_INSTRUCTION) refine_inner_call(list, i, &link_needs);
-    else if (instruction->symbol) refine_named_call(list, i);
+    else refine_outer_call(list, i, &link_needs);
   }
   if (needs_literals) read_literals(list);
-  for (size_t i = 0; has_runs && i < list->count; i++) {
-    const Operation *operation = list->items[i].operation;
-    if (operation->form & FORM_CONDITION && bears_on_frame(operation)) i = mark_run(list, i);
-  }
+  arm_mark_runs(list);
 }
