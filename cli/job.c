@@ -1,11 +1,12 @@
 #include "cli/job.h"
 
-#include <pthread.h>
+#include "support/thread.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 
 // A thread takes this many functions at a time, and is worth starting for this much input.
-enum { BATCH = 8, TEXT_FOR_A_THREAD = 200 << 10, MAX_REVISITS = 6, STACK_SIZE = 8 << 20 };
+enum { BATCH = 8, TEXT_FOR_A_THREAD = 200 << 10, MAX_REVISITS = 6 };
 
 static size_t batch_end(const Job *job, size_t batch) {
   size_t count = job->program->functions.count;
@@ -41,11 +42,8 @@ static void work_and_write(Job *job, Output *output) {
 
 static size_t count_workers(const Program *program) {
   size_t wanted = 1 + (program->source->length + program->source->flat.count) / TEXT_FOR_A_THREAD;
-  cpu_set_t processors;
-  if (wanted == 1 || program->functions.count <= BATCH ||
-      sched_getaffinity(0, sizeof processors, &processors))
-    return 1;
-  size_t available = (size_t)CPU_COUNT(&processors);
+  if (wanted == 1 || program->functions.count <= BATCH) return 1;
+  size_t available = processors_available();
   if (available > MAX_WORKERS) available = MAX_WORKERS;
   return wanted < available ? wanted : available;
 }
@@ -54,13 +52,8 @@ static size_t count_workers(const Program *program) {
 static void work_in_parallel(Job *job, Output *output) {
   pthread_t threads[MAX_WORKERS];
   size_t started = 1;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_SIZE);
-  while (started < job->worker_count &&
-         !pthread_create(&threads[started], &attributes, work, &job->workers[started]))
+  while (started < job->worker_count && thread_start(&threads[started], work, &job->workers[started]))
     started++;
-  pthread_attr_destroy(&attributes);
   if (output) work_and_write(job, output);
   else work(&job->workers[0]);
   while (--started) pthread_join(threads[started], NULL);

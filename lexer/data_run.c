@@ -10,12 +10,6 @@ static const char *skip_name(const char *text) {
   return text;
 }
 
-static uint64_t load_word(const char *text) {
-  uint64_t word = 0;
-  memcpy(&word, text, sizeof word);
-  return word;
-}
-
 // The padding after the text stops this in time.
 static bool opens_with(const char *line, Text opening) {
   for (size_t done = 0;; done += 8) {

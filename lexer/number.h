@@ -22,8 +22,7 @@ static inline Number number_of(int64_t value) {
 static inline unsigned read_hex_group(const char *text, uint64_t *value) {
   const uint64_t ones = 0x0101010101010101U;
   const uint64_t tops = 0x80 * ones;
-  uint64_t word = 0;
-  memcpy(&word, text, sizeof word);
+  uint64_t word = load_word(text);
   uint64_t lower = word | 0x20 * ones;
   uint64_t digits = (word + (0x80 - '0') * ones) & ~(word + (0x7f - '9') * ones);
   uint64_t letters = (lower + (0x80 - 'a') * ones) & ~(lower + (0x7f - 'f') * ones) & tops;

@@ -1,4 +1,5 @@
 #include "lexer/expander.h"
+#include "lexer/line.h"
 
 enum { LONGEST_DIRECTIVE = 16 };
 
@@ -123,14 +124,11 @@ const char *reader_take_known_lines(Input *input) {
   if (reader->depth || reader->runs != RUNS_CONVERT || reader->block.kind || reader->false_conditionals ||
       reader->cpp.defines.count || reader->cpp.has_include)
     return line;
-  for (Statement statement = {0}; !reader->stopped; line = text_end(statement.text) + 1) {
-    const char *start = line;
-    while (is_blank(*start)) start++;
-    if (*start < 'A') break;
-    statement.text = text_between(start, line_find_stop(start, ':'));
-    statement.offset = (uint32_t)(start - input->text);
-    if (*text_end(statement.text) != '\n' || !reader->consumer.recall(reader->consumer.context, &statement))
-      break;
+  Statement statement = {0};
+  for (const char *next = NULL; !reader->stopped && (next = line_take(line, reader->syntax, &statement.text));
+       line = next) {
+    statement.offset = (uint32_t)(statement.text.start - input->text);
+    if (!reader->consumer.recall(reader->consumer.context, &statement)) break;
   }
   return line;
 }

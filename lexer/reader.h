@@ -175,6 +175,11 @@ Location input_locate(Input *input, const char *place);
 
 // Runs the grammar over one input.
 void scan_statements(Input *input, void **scanner);
+
+// Whether a whole line that opens with a letter holds one statement with arguments, and at most a comment.
+// The text must be padded.
+bool scan_is_plain_line(Text line, const Syntax *syntax, void **scanner);
+
 void scanner_free(void *scanner);
 
 #endif

@@ -46,7 +46,7 @@
     RETURN_TEXT(LAST_TEXT, TOKEN_START(kept)); \
   } while (0)
 
-#define SKIP_TO(place) (start_at(yyextra, (place)), yy_flush_buffer(YY_CURRENT_BUFFER, yyscanner))
+#define SKIP_TO(place) skip_to((place), yyscanner)
 
 // A run is read in place, and scanning starts afresh after it.
 #define TRY_RUN(width) \
@@ -60,11 +60,9 @@
     RETURN_TEXT(DATA, TOKEN); \
   } while (0)
 
-static void start_at(Input *input, const char *place) {
-  enum { FIRST_PIECE = 64 };
-  input->scanned = input->copied = place;
-  input->piece = FIRST_PIECE;
-}
+enum { FIRST_PIECE = 256 };
+
+static void skip_to(const char *place, yyscan_t scanner);
 
 // Pieces grow, as flex scans an unfinished token again after each.
 static int copy_piece(Input *input, char *buffer, size_t room) {
@@ -100,6 +98,11 @@ static bool ends_statement(const Input *input, Text comment) {
   return memchr(comment.start, '\n', comment.length) && (before == input->text || before[-1] != ',');
 }
 
+static Text plain_line(const Input *input, Text token) {
+  const char *comment = memchr(token.start, syntax_comment(input->reader->syntax)[0], token.length);
+  return text_between(token.start, comment ? comment : text_end(token) - 1);
+}
+
 // The name before the final `:` or `=`.
 static Text defined_name(Text token) {
   while (token.start[token.length - 1] == '=' || token.start[token.length - 1] == ':') token.length--;
@@ -128,6 +131,11 @@ in_hash     ({plain}|[@%])
 in_at       ({plain}|[#%])
 in_slashes  ({plain}|[#@%])
 in_semicolon ({plain}|[#@])
+
+line_hash       {mnemonic}({first}|%){in_hash}*(#.*)?
+line_at         {mnemonic}({first}|#){in_at}*(@.*)?
+line_slashes    {mnemonic}{first}{in_slashes}*("//".*)?
+line_semicolon  {mnemonic}{first}{in_semicolon}*(;.*)?
 
 %%
 
@@ -169,18 +177,18 @@ in_semicolon ({plain}|[#@])
   {blank}*{name}+{blank}*               { BEGIN_REST; RETURN_TEXT(WORD, text_trim(TOKEN)); }
 }
 
-  /* Most lines hold one instruction and nothing else, and are one token. */
-<INITIAL>{mnemonic}({first}|%){in_hash}*\n            |
-<HEAD_AT>{mnemonic}({first}|#){in_at}*\n                |
-<HEAD_SLASHES>{mnemonic}{first}{in_slashes}*\n          |
-<HEAD_SEMICOLON>{mnemonic}{first}{in_semicolon}*\n      {
+  /* Most lines hold one instruction and at most a comment, and are one token. */
+<INITIAL>{line_hash}\n                  |
+<HEAD_AT>{line_at}\n                    |
+<HEAD_SLASHES>{line_slashes}\n          |
+<HEAD_SEMICOLON>{line_semicolon}\n      {
   yyextra->resume = yyextra->scanned;
-  RETURN_TEXT(PLAIN_LINE, TOKEN_START(yyleng - 1));
+  RETURN_TEXT(PLAIN_LINE, plain_line(yyextra, TOKEN));
 }
-<INITIAL>{mnemonic}({first}|%){in_hash}*              |
-<HEAD_AT>{mnemonic}({first}|#){in_at}*                  |
-<HEAD_SLASHES>{mnemonic}{first}{in_slashes}*            |
-<HEAD_SEMICOLON>{mnemonic}{first}{in_semicolon}*        {
+<INITIAL>{line_hash}                    |
+<HEAD_AT>{line_at}                      |
+<HEAD_SLASHES>{line_slashes}\/?         |
+<HEAD_SEMICOLON>{line_semicolon}        {
   Text line = TOKEN;
   Text word = text_take_word(&line);
   KEEP_ONLY((int)(text_end(word) - yyextra->token));
@@ -230,14 +238,47 @@ in_semicolon ({plain}|[#@])
 
 %%
 
-void scan_statements(Input *input, void **scanner) {
+static void start_at(const char *place, size_t piece, yyscan_t scanner) {
+  struct yyguts_t *yyg = scanner;
+  yyextra->scanned = yyextra->copied = place;
+  yyextra->piece = piece;
+  if (YY_CURRENT_BUFFER) yy_flush_buffer(YY_CURRENT_BUFFER, scanner);
+}
+
+// Flex keeps a NUL after the last token, and the character that stood there aside.
+static void skip_to(const char *place, yyscan_t scanner) {
+  struct yyguts_t *yyg = scanner;
+  Input *input = yyextra;
+  if (place > input->copied) {
+    start_at(place, (size_t)(place - input->copied) < input->piece ? input->piece : FIRST_PIECE, scanner);
+    return;
+  }
+  *yyg->yy_c_buf_p = yyg->yy_hold_char;
+  yyg->yy_c_buf_p += place - input->scanned;
+  yyg->yy_hold_char = *yyg->yy_c_buf_p;
+  input->scanned = place;
+}
+
+static void start_input(Input *input, void **scanner) {
   if (!*scanner && yylex_init(scanner)) abort();
   struct yyguts_t *yyg = *scanner;
   yyset_extra(input, *scanner);
-  start_at(input, input->text);
-  if (YY_CURRENT_BUFFER) yy_flush_buffer(YY_CURRENT_BUFFER, *scanner);
+  start_at(input->text, FIRST_PIECE, *scanner);
   BEGIN_HEAD;
+}
+
+void scan_statements(Input *input, void **scanner) {
+  start_input(input, scanner);
   (void)statement_parse(*scanner, input);
+}
+
+// The first token of a line that opens with a letter has no effect on the reader.
+bool scan_is_plain_line(Text line, const Syntax *syntax, void **scanner) {
+  Reader reader = {.syntax = syntax};
+  Input input = {&reader, .text = line.start, .length = line.length + 1}; // or flex would scan it twice
+  YYSTYPE value;
+  start_input(&input, scanner);
+  return yylex(&value, *scanner) == PLAIN_LINE;
 }
 
 void scanner_free(void *scanner) { yylex_destroy(scanner); }

@@ -23,6 +23,12 @@ typedef struct {
   const char *private_prefix; // of labels that never reach the object file, besides `.L`; may be NULL
 } Syntax;
 
+static inline const char *syntax_comment(const Syntax *syntax) {
+  static const char openings[][3] = {
+      [COMMENTS_HASH] = "#", [COMMENTS_AT] = "@", [COMMENTS_SLASHES] = "//", [COMMENTS_SEMICOLON] = ";"};
+  return openings[syntax->comments];
+}
+
 static inline const char *syntax_separator(const Syntax *syntax) {
   return syntax->comments == COMMENTS_SEMICOLON ? " %% " : "; ";
 }

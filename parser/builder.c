@@ -243,10 +243,11 @@ void program_parse(Program *program, const ParseOptions *options, Diagnostics *d
                             .consumer = {&builder, accept, recall, evaluate, is_defined},
                             .include_directories = options->include_directories.items,
                             .include_directory_count = options->include_directories.count};
-  line_cache_start(&builder.lines, program->source->length);
+  line_cache_start(&builder.lines, program->source->length, program->symbols.private_prefix);
   section_enter(&builder, text_of(".text"));
   define_from_options(&builder, &options->definitions);
   reader_run(&builder.reader);
+  if (builder.scout) scout_finish(builder.scout);
   if (!diagnostics->error_count) finish(&builder, options);
   builder_free(&builder);
 }

@@ -5,6 +5,7 @@
 #include "lexer/reader.h"
 #include "parser/line_cache.h"
 #include "parser/parse.h"
+#include "parser/scout.h"
 
 typedef struct {
   Section *current, *previous;
@@ -35,7 +36,11 @@ typedef struct {
   Buffer section_key;
 
   LineCache lines;
+  LineSearch search;        // the last
+  Text missed;              // its line, if that is now with the scanner
   uint32_t line_generation; // raised to forget them all
+  size_t recalled_count;
+  Scout *scout; // or NULL
   VECTOR(PendingInstruction) pending_instructions;
   VECTOR(Symbol *) pending_assignments;
   VECTOR(PendingSize) pending_sizes;

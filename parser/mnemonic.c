@@ -1,40 +1,21 @@
 // Instructions spelled as text. Compilers repeat most lines, so each is first sought in a cache.
 #include "parser/builder.h"
 
+// Images have few instruction lines, and small files are done before a thread would pay.
+enum { LINES_BEFORE_SCOUTING = 500 };
+
 static void note_use(Symbol *symbol, const Operation *operation) {
   if (operation->literal_size) symbol->flags |= SYMBOL_READ;
   else if (operation->flow == FLOW_CALL || operation_names_thunk(operation)) symbol->flags |= SYMBOL_CALLED;
   else if (operation->flow != FLOW_NEXT) symbol->flags |= SYMBOL_JUMPED_TO;
 }
 
-static void describe(Builder *builder, Text text, size_t mnemonic_length, Mode mode,
-                     Description *description) {
-  const Target *target = builder->program->target;
-  description_start(description);
-  target->isa->describe(target, builder->parser, (Text){text.start, mnemonic_length},
-                        text_trim(text_skip(text, mnemonic_length)), mode, description);
-}
-
-// The private label that ends a statement such as `jne .L5`; empty where there is none.
-static Text final_label(const Builder *builder, const Statement *statement) {
-  const char *end = text_end(statement->text);
-  const char *start = end;
-  while (start > statement->text.start && is_name_character(start[-1])) start--;
-  Text name = text_between(start, end);
-  const char *prefix = builder->program->symbols.private_prefix;
-  bool is_label = start > statement->text.start && name.length > 2 && name.start[0] == prefix[0] &&
-                  (name.start[0] == 'L' || name.start[1] == 'L');
-  return is_label ? name : (Text){end, 0};
-}
-
 // False where the same line may mean something else next time.
 static bool describe_statement(Builder *builder, const Statement *statement, Described *described) {
   Program *program = builder->program;
-  Description description;
-  describe(builder, statement->text, statement->word.length, builder->mode, &description);
+  *described = line_describe(program->target, builder->parser, statement->text, statement->word.length,
+                             builder->mode, &program->arena);
   OperandNotes notes = builder_take_notes(builder, statement->offset);
-  *described = (Described){(Operation *)description_keep(&description, &program->arena), description.symbol,
-                           description.operand, description.size, (uint8_t)description.origin};
   if (described->symbol == &program->symbols.here) {
     described->symbol = symbols_temporary(&program->symbols);
     builder_define_label(builder, described->symbol, statement);
@@ -73,44 +54,55 @@ static void add_instruction(Builder *builder, const Statement *statement, const 
   item->instruction.operand = described->operand;
 }
 
-// Branches differ only in their labels, so those are left out of the key.
-static CachedLine *find_line(const Builder *builder, const Statement *statement, Text label, LineKey *key) {
-  uint32_t generation = builder->line_generation + builder->reader.macro_definitions;
-  uint64_t context = (uint64_t)generation << 17 | (uint64_t)builder->mode << 1 | !label.length;
-  return line_cache_find(&builder->lines, text_between(statement->text.start, label.start), context, key);
-}
-
-bool mnemonic_recall(Builder *builder, const Statement *statement) {
-  Text name = final_label(builder, statement);
-  LineKey key;
-  const CachedLine *line = find_line(builder, statement, name, &key);
-  if (!line_cache_holds(line, &key)) return false;
+// False where the line's own label proves to be no label.
+static bool add_known(Builder *builder, const Statement *statement, const Described *described, Text name) {
   Symbol *label = name.length ? symbols_intern(&builder->program->symbols, name) : NULL;
   if (label && label->assignment) return false;
   if (label) label->flags |= SYMBOL_MENTIONED;
-  add_instruction(builder, statement, &line->described, label ? label : line->described.symbol);
+  add_instruction(builder, statement, described, label ? label : described->symbol);
   return true;
 }
 
+static bool add_from_cache(Builder *builder, const Statement *statement) {
+  uint32_t generation = builder->line_generation + builder->reader.macro_definitions;
+  line_cache_search(&builder->lines, statement->text, builder->mode, generation, &builder->search);
+  const Described *described = line_cache_result(&builder->search);
+  return described && add_known(builder, statement, described, builder->search.label);
+}
+
+// Any macro might have a mnemonic's name, which the scout cannot know.
+static bool add_from_scout(Builder *builder, const Statement *statement) {
+  if (!builder->scout || builder->reader.macro_definitions) return false;
+  const ScoutedLine *line = scout_find(builder->scout, statement->offset, builder->mode);
+  return line && add_known(builder, statement, &line->described,
+                           text_skip(statement->text, statement->text.length - line->label_length));
+}
+
+bool mnemonic_recall(Builder *builder, const Statement *statement) {
+  if (++builder->recalled_count == LINES_BEFORE_SCOUTING)
+    builder->scout = scout_start(builder->program, statement->offset, builder->mode);
+  if (add_from_scout(builder, statement) || add_from_cache(builder, statement)) return true;
+  builder->missed = statement->text;
+  return false;
+}
+
 void mnemonic_take(Builder *builder, const Statement *statement) {
-  if (take_alias(builder, statement) || !builder_in_code(builder) || mnemonic_recall(builder, statement))
+  bool was_sought =
+      statement->text.start == builder->missed.start && statement->text.length == builder->missed.length;
+  builder->missed = (Text){0};
+  if (take_alias(builder, statement) || !builder_in_code(builder) ||
+      (!was_sought && add_from_cache(builder, statement)))
     return;
   Described described;
-  bool may_recur = describe_statement(builder, statement, &described);
+  if (describe_statement(builder, statement, &described)) line_cache_keep(&builder->search, &described);
   add_instruction(builder, statement, &described, described.symbol);
-  Text label = final_label(builder, statement);
-  LineKey key;
-  CachedLine *line = find_line(builder, statement, label, &key);
-  if (may_recur && line &&
-      (!label.length || (described.symbol && text_equals(described.symbol->name, label))))
-    *line = (CachedLine){key, described};
 }
 
 void mnemonic_finish(Builder *builder) {
-  VECTOR_EACH (pending, builder->pending_instructions) {
-    if (!pending->awaited->assignment) continue;
-    Description description;
-    describe(builder, pending->text, pending->mnemonic_length, pending->mode, &description);
-    *pending->operation = *description_keep(&description, &builder->program->arena);
-  }
+  Program *program = builder->program;
+  VECTOR_EACH (pending, builder->pending_instructions)
+    if (pending->awaited->assignment)
+      *pending->operation = *line_describe(program->target, builder->parser, pending->text,
+                                           pending->mnemonic_length, pending->mode, &program->arena)
+                                 .operation;
 }

@@ -82,8 +82,9 @@ Operand parse_expression(OperandParser *parser, Text text);
 // What the symbols met since the last call mean for the reuse of a result.
 typedef struct {
   Symbol *undefined; // the first with no value yet
-  bool fleeting;     // one may mean something else next time: `1f`, `.`, an assigned symbol
-  bool too_deep;     // the nesting passed MAX_EXPRESSION_DEPTH
+  unsigned symbol_count;
+  bool fleeting; // one may mean something else next time: `1f`, `.`, an assigned symbol
+  bool too_deep; // the nesting passed MAX_EXPRESSION_DEPTH
 } OperandNotes;
 
 enum { MAX_EXPRESSION_DEPTH = 3000 };

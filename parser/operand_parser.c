@@ -20,7 +20,7 @@ void operand_parser_free(OperandParser *parser) {
 }
 
 static Operand value_of_symbol(OperandParser *parser, Symbol *symbol) {
-  parser->met_symbol = true;
+  parser->notes.symbol_count++;
   symbol->flags |= parser->symbols->mention_flags;
   parser->notes.fleeting |= symbol->assignment || symbol == &parser->symbols->here;
   if (!symbol->assignment && !(symbol->flags & SYMBOL_LABEL) && !parser->notes.undefined)
@@ -60,7 +60,8 @@ Operand operand_of_number(OperandParser *parser, Text text) {
   Text digits = text_between(text.start, suffix.start);
   if (text_is(suffix, "$")) return operand_of_symbol(parser, text);
   if (parser->symbols && (text_is(suffix, "f") || text_is(suffix, "b"))) {
-    parser->notes.fleeting = parser->met_symbol = true;
+    parser->notes.fleeting = true;
+    parser->notes.symbol_count++;
     return (Operand){.symbol = symbols_numeric_reference(parser->symbols, digits, suffix.start[0] == 'f')};
   }
   if ((text.start[text.length - 1] | 0x20) == 'h') { // Intel's `10h`
@@ -88,13 +89,15 @@ typedef struct {
   char text[];
 } CachedOperand;
 
-// Operands repeat far more than whole instructions do.
-static Operand parse_through_cache(OperandParser *parser, Text text) {
+static const Operand *recall(const OperandParser *parser, Text text) {
   const CachedOperand *cached = table_find(&parser->cache, text);
-  if (cached && cached->mode == parser->mode) return cached->operand;
-  parser->met_symbol = false;
+  return cached && cached->mode == parser->mode ? &cached->operand : NULL;
+}
+
+static Operand parse_and_keep(OperandParser *parser, Text text) {
+  unsigned symbols_before = parser->notes.symbol_count;
   Operand operand = parse(parser, text);
-  if (parser->met_symbol || operand.flags & OPERAND_MALFORMED) return operand;
+  if (parser->notes.symbol_count != symbols_before || operand.flags & OPERAND_MALFORMED) return operand;
   CachedOperand *kept = arena_allocate(&parser->arena, sizeof *kept + text.length);
   kept->operand = operand;
   kept->mode = parser->mode;
@@ -102,11 +105,26 @@ static Operand parse_through_cache(OperandParser *parser, Text text) {
   return operand;
 }
 
+// Operands repeat far more than whole instructions do. Most end at the next comma, and text that is in the
+// cache is a whole operand.
+static Operand take_operand(OperandParser *parser, Text *rest) {
+  const char *comma = memchr(rest->start, ',', rest->length);
+  Text guess = comma ? text_between(rest->start, comma) : *rest;
+  const Operand *known = recall(parser, guess);
+  if (known) {
+    *rest = text_trim(text_skip(*rest, guess.length + (comma != NULL)));
+    return *known;
+  }
+  Text field = text_take_field(rest);
+  if (field.length != guess.length) known = recall(parser, field);
+  return known ? *known : parse_and_keep(parser, field);
+}
+
 void parse_operands(OperandParser *parser, Text text, Mode mode, Operands *operands) {
   parser->mode = mode;
   parser->names_are_symbols = false;
   for (operands->count = 0; text.length && operands->count < MAX_OPERANDS;)
-    operands->items[operands->count++] = parse_through_cache(parser, text_take_field(&text));
+    operands->items[operands->count++] = take_operand(parser, &text);
 }
 
 Operand parse_expression(OperandParser *parser, Text text) {

@@ -14,7 +14,6 @@ struct OperandParser {
   Mode mode;
   bool names_are_symbols;
   Operand result;
-  bool met_symbol;
   Table cache; // of operands with no symbol in them, by text
   Arena arena;
   OperandNotes notes;

@@ -46,4 +46,5 @@ void program_free(Program *program) {
   VECTOR_FREE(program->functions);
   symbols_free(&program->symbols);
   arena_free(&program->arena);
+  arena_free(&program->scouted);
 }

@@ -128,14 +128,14 @@ typedef struct {
   Symbols symbols;
   VECTOR(Section *) sections;
   VECTOR(Function) functions; // by section, in layout order
-  Arena arena;
-  Text identification;       // the last `.ident`
-  bool checks_tables;        // set before parsing: keep what --check needs
-  uint32_t renaming_offset;  // of the last `.file "name"` in the file's own text, or 0
-  bool names_its_source;     // has a `.file`
-  bool uses_subsections;     // in code
-  bool uses_previous;        // has a `.previous`
-  bool chooses_cfi_sections; // has a `.cfi_sections`
+  Arena arena, scouted;       // the second holds the operations that another thread described
+  Text identification;        // the last `.ident`
+  bool checks_tables;         // set before parsing: keep what --check needs
+  uint32_t renaming_offset;   // of the last `.file "name"` in the file's own text, or 0
+  bool names_its_source;      // has a `.file`
+  bool uses_subsections;      // in code
+  bool uses_previous;         // has a `.previous`
+  bool chooses_cfi_sections;  // has a `.cfi_sections`
 } Program;
 
 static inline Text item_text(const Program *program, const Item *item) {

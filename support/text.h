@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 typedef struct {
@@ -35,6 +36,13 @@ static inline bool text_starts_with(Text text, const char *prefix) {
 
 static inline bool text_ends_with(Text text, const char *suffix) {
   return text.length >= strlen(suffix) && text_is(text_skip(text, text.length - strlen(suffix)), suffix);
+}
+
+// Eight characters as one number, the first lowest.
+static inline uint64_t load_word(const char *text) {
+  uint64_t word = 0;
+  memcpy(&word, text, sizeof word);
+  return word;
 }
 
 enum { CLASS_BLANK = 1, CLASS_NAME = 2 };
