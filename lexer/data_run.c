@@ -1,10 +1,5 @@
 #include "lexer/data_run.h"
 
-static const char *skip_blanks(const char *text) {
-  while (is_blank(*text)) text++;
-  return text;
-}
-
 static const char *skip_name(const char *text) {
   while (is_name_character(*text)) text++;
   return text;

@@ -5,10 +5,9 @@
 #include "lexer/data_run.h"
 #include "lexer/syntax.h"
 
-// Gives the line without its indentation and its comment, and returns the start of the next. NULL for a line
-// that cannot be an instruction, or whose end only the scanner can find. The text must be padded.
+// Gives the line, from past its indentation, without its comment, and returns the start of the next. NULL for
+// a line that cannot be an instruction, or whose end only the scanner can find. The text must be padded.
 static inline const char *line_take(const char *line, const Syntax *syntax, Text *text) {
-  while (is_blank(*line)) line++;
   if (*line < 'A') return NULL;
   const char *comment = syntax_comment(syntax);
   const char *stop = line_find_stop(line, comment[0]);

@@ -124,11 +124,18 @@ const char *reader_take_known_lines(Input *input) {
   if (reader->depth || reader->runs != RUNS_CONVERT || reader->block.kind || reader->false_conditionals ||
       reader->cpp.defines.count || reader->cpp.has_include)
     return line;
-  Statement statement = {0};
-  for (const char *next = NULL; !reader->stopped && (next = line_take(line, reader->syntax, &statement.text));
-       line = next) {
-    statement.offset = (uint32_t)(statement.text.start - input->text);
-    if (!reader->consumer.recall(reader->consumer.context, &statement)) break;
+  for (Statement statement = {0}; !reader->stopped;) {
+    const char *start = skip_blanks(line);
+    if (*start == '\n') {
+      line = start + 1;
+      continue;
+    }
+    const char *next = line_take(start, reader->syntax, &statement.text);
+    statement.offset = (uint32_t)(start - input->text);
+    // A run of data lines is known by its indentation; a comment's is only slow to scan.
+    if (!next || !reader->consumer.recall(reader->consumer.context, &statement))
+      return *start == '#' ? start : line;
+    line = next;
   }
   return line;
 }

@@ -177,8 +177,8 @@ Location input_locate(Input *input, const char *place);
 void scan_statements(Input *input, void **scanner);
 
 // Whether a whole line that opens with a letter holds one statement with arguments, and at most a comment.
-// The text must be padded.
-bool scan_is_plain_line(Text line, const Syntax *syntax, void **scanner);
+// The text must be padded. The reader needs only its syntax.
+bool scan_is_plain_line(Reader *reader, Text line, void **scanner);
 
 void scanner_free(void *scanner);
 

@@ -98,6 +98,12 @@ static bool ends_statement(const Input *input, Text comment) {
   return memchr(comment.start, '\n', comment.length) && (before == input->text || before[-1] != ',');
 }
 
+static const char *line_end(const Input *input) {
+  const char *end = input->text + input->length;
+  const char *newline = memchr(input->scanned, '\n', (size_t)(end - input->scanned));
+  return newline ? newline : end;
+}
+
 static Text plain_line(const Input *input, Text token) {
   const char *comment = memchr(token.start, syntax_comment(input->reader->syntax)[0], token.length);
   return text_between(token.start, comment ? comment : text_end(token) - 1);
@@ -157,7 +163,10 @@ line_semicolon  {mnemonic}{first}{in_semicolon}*(;.*)?
 {blank}*\.([us]leb128|string|asci[iz]){blank}+ TRY_RUN(0);
 
 {blank}*\n?                   ;
-{blank}*#.*                   RETURN_TEXT(LINE_COMMENT, text_trim(TOKEN));
+{blank}*#                     {
+                                SKIP_TO(line_end(yyextra));
+                                RETURN_TEXT(LINE_COMMENT, text_trim(TOKEN));
+                              }
 {blank}*{comment}             check_comment(yyextra, text_trim(TOKEN));
 {blank}*\/([^*\n].*)?         ;
 {blank}*{string}{blank}*:     RETURN_TEXT(LABEL, text_trim(TOKEN));
@@ -273,9 +282,8 @@ void scan_statements(Input *input, void **scanner) {
 }
 
 // The first token of a line that opens with a letter has no effect on the reader.
-bool scan_is_plain_line(Text line, const Syntax *syntax, void **scanner) {
-  Reader reader = {.syntax = syntax};
-  Input input = {&reader, .text = line.start, .length = line.length + 1}; // or flex would scan it twice
+bool scan_is_plain_line(Reader *reader, Text line, void **scanner) {
+  Input input = {reader, .text = line.start, .length = line.length + 1}; // or flex would scan it twice
   YYSTYPE value;
   start_input(&input, scanner);
   return yylex(&value, *scanner) == PLAIN_LINE;

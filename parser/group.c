@@ -11,10 +11,9 @@ typedef struct {
   uint32_t described_until; // the end of the input's own detailed region that we are in
   Function current;
   bool is_open, has_content;
-  bool falls_through;       // from the last item, for certain
-  const Operation *delayed; // the last item, if the next is its delay slot
-  uint32_t cluster_start;   // the first of the labels since the last bytes
-  uint32_t extent_end;      // where the function's `.size` ends it, or 0
+  const Operation *last, *before_last; // of the last two items with content; NULL for words
+  uint32_t cluster_start;              // the first of the labels since the last bytes
+  uint32_t extent_end;                 // where the function's `.size` ends it, or 0
 } Grouping;
 
 static void close_function(Grouping *grouping, uint32_t end) {
@@ -55,6 +54,14 @@ static bool is_inside_extent(const Grouping *grouping, uint32_t index, const Ite
          (addresses_are_comparable(label->address, end) && label->address < end);
 }
 
+// For certain.
+static bool falls_through(const Grouping *grouping) {
+  bool ends_in_slot = grouping->before_last && grouping->before_last->flags & OPERATION_DELAYED;
+  const Operation *deciding = ends_in_slot ? grouping->before_last : grouping->last;
+  return deciding && operation_goes_on(deciding) && deciding->flow != FLOW_CALL &&
+         !(deciding->flags & OPERATION_PADDING);
+}
+
 // A plain label such as `loop:` belongs to the code around it.
 static bool is_inner_label(const Grouping *grouping, const Symbol *symbol) {
   if (symbol->flags & SYMBOL_ALTERNATE) return grouping->is_open;
@@ -63,7 +70,7 @@ static bool is_inner_label(const Grouping *grouping, const Symbol *symbol) {
     return false;
   // Mach-O has no `.type`, but there the name of a compiled function starts with an underscore.
   if (grouping->program->target->format == FORMAT_MACHO && text_starts_with(symbol->name, "_")) return false;
-  return grouping->falls_through || symbol->flags & SYMBOL_JUMPED_TO;
+  return falls_through(grouping) || symbol->flags & SYMBOL_JUMPED_TO;
 }
 
 static bool marks_data(const Grouping *grouping, const Symbol *symbol) {
@@ -99,11 +106,8 @@ static void take_bytes(Grouping *grouping, uint32_t index, const Item *item) {
   grouping->current.certain |= is_code && !grouping->has_content;
   grouping->current.has_mnemonics |= is_mnemonic;
   grouping->has_content = true;
-  const Operation *operation = is_mnemonic ? item->instruction.operation : NULL;
-  const Operation *deciding = grouping->delayed ? grouping->delayed : operation;
-  grouping->falls_through = deciding && operation_goes_on(deciding) && deciding->flow != FLOW_CALL &&
-                            !(deciding->flags & OPERATION_PADDING);
-  grouping->delayed = operation && operation->flags & OPERATION_DELAYED ? operation : NULL;
+  grouping->before_last = grouping->last;
+  grouping->last = is_mnemonic ? item->instruction.operation : NULL;
 }
 
 static void follow_regions(Grouping *grouping, uint32_t index) {
@@ -135,12 +139,12 @@ static void group_section(Grouping *grouping) {
 // gcc writes `name.cold`, and clang `name.__part.1`. A function that is called stands alone, whatever its
 // name.
 static Function *parent_of(Program *program, const Function *part) {
-  static const char *const suffixes[] = {".cold", ".__part."};
   if (!part->symbol || part->symbol->flags & SYMBOL_CALLED) return NULL;
   Text name = part->symbol->name;
-  for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-    const char *suffix = memmem(name.start, name.length, suffixes[i], strlen(suffixes[i]));
-    const Symbol *parent = suffix ? symbols_find(&program->symbols, text_between(name.start, suffix)) : NULL;
+  for (const char *dot = name.start; (dot = memchr(dot, '.', (size_t)(text_end(name) - dot))); dot++) {
+    Text suffix = text_between(dot, text_end(name));
+    if (!text_starts_with(suffix, ".cold") && !text_starts_with(suffix, ".__part.")) continue;
+    const Symbol *parent = symbols_find(&program->symbols, text_between(name.start, dot));
     if (parent && parent->section)
       return (Function *)function_at_item(program, parent->section, parent->item);
   }

@@ -97,7 +97,8 @@ struct Section {
   uint64_t address;   // of the next item
   uint64_t alignment; // what the lower half of `address` is known to be measured from
   size_t first_function, function_count;
-  VECTOR(uint32_t) resumptions;           // the items before which the text has code of another section
+  VECTOR(uint32_t) resumptions; // the items before which the text has code of another section
+  bool has_unwind_items;
   bool is_enclosed;                       // some of its code stands inside another section's `.fnstart`
   VECTOR(UnwindOperands) unwind_operands; // of each ITEM_UNWIND, if Program.checks_tables
 };
@@ -133,6 +134,7 @@ typedef struct {
   bool checks_tables;         // set before parsing: keep what --check needs
   uint32_t renaming_offset;   // of the last `.file "name"` in the file's own text, or 0
   bool names_its_source;      // has a `.file`
+  bool has_written_tables;    // some symbol is SYMBOL_IN_EH_FRAME
   bool uses_subsections;      // in code
   bool uses_previous;         // has a `.previous`
   bool chooses_cfi_sections;  // has a `.cfi_sections`

@@ -12,7 +12,7 @@ void regions_find(const Section *section, Regions *regions) {
   size_t open[FAMILY_COUNT] = {0}; // one more than the index
   size_t open_count = 0;
   regions->count = 0;
-  for (uint32_t index = 0; index < section->items.count; index++) {
+  for (uint32_t index = 0; section->has_unwind_items && index < section->items.count; index++) {
     const Item *item = &section->items.items[index];
     if (item->kind == ITEM_UNWIND) {
       size_t *mine = &open[item->unwind.family];
@@ -73,7 +73,7 @@ void regions_assign(Program *program, const Section *section, const Regions *reg
     for (Function *function = start; function < after; function++) give_region(function, region, is_blanket);
   }
   UnwindFamily written = program->target->format == FORMAT_COFF ? UNWIND_SEH : UNWIND_DWARF;
-  for (Function *function = functions; function < end; function++) {
+  for (Function *function = functions; program->has_written_tables && function < end; function++) {
     if (!has_written_table(function)) continue;
     function->has_own_tables = function->has_written_table = true;
     function->own_families |= (uint8_t)(1 << written);

@@ -27,6 +27,7 @@ typedef struct {
   Text source;
   Symbols symbols;
   OperandParser *parser;
+  Reader reader;
   void *scanner;
   LineCache cache;
   Arena arena;
@@ -46,7 +47,7 @@ struct Scout {
 };
 
 static bool describe(Tools *tools, const Query *query, Described *described) {
-  if (!scan_is_plain_line(query->line, &tools->target->syntax, &tools->scanner)) return false;
+  if (!scan_is_plain_line(&tools->reader, query->line, &tools->scanner)) return false;
   Text rest = query->text;
   *described = line_describe(tools->target, tools->parser, query->text, text_take_word(&rest).length,
                              query->mode, &tools->arena);
@@ -86,7 +87,7 @@ static const char *scout_batch(Tools *tools, const char *line, const char *end) 
   Query queries[BATCH];
   Query *query = queries;
   while (line < end && query < queries + BATCH) {
-    const char *next = line_take(line, &tools->target->syntax, &query->text);
+    const char *next = line_take(skip_blanks(line), &tools->target->syntax, &query->text);
     if (next) {
       query->line = text_between(line, next);
       query->mode = tools->mode;
@@ -118,6 +119,7 @@ static void *run(void *context) {
   Scout *scout = context;
   const Program *program = scout->program;
   Tools tools = {.target = program->target, .source = {program->source->text, program->source->length}};
+  tools.reader.syntax = &tools.target->syntax;
   tools.symbols.private_prefix = program->symbols.private_prefix;
   tools.symbols.here.name = text_of(".");
   tools.parser = operand_parser_create(tools.target, &tools.symbols);

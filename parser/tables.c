@@ -93,6 +93,7 @@ bool tables_take_directive(Builder *builder, Text name, const Statement *stateme
     builder->ehabi_section = directive.role == UNWIND_OPEN ? builder_section(builder) : NULL;
   if (!builder_in_code(builder)) return true;
   Item *item = builder_add_item(builder, ITEM_UNWIND, statement, 0);
+  builder_section(builder)->has_unwind_items = true;
   item->unwind.family = (uint8_t)directive.family;
   item->unwind.role = (uint8_t)directive.role;
   if (builder->program->checks_tables)
@@ -108,6 +109,7 @@ static void note_described_code(Builder *builder, const Operand *value) {
   bool is_address = value->symbol && !(value->subtracted && value->subtracted->section);
   bool is_start = is_address && !builder->after_range_start;
   if (is_start) value->symbol->flags |= SYMBOL_IN_EH_FRAME;
+  builder->program->has_written_tables |= is_start;
   builder->after_range_start = is_start && value->symbol->section;
 }
 

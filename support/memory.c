@@ -36,6 +36,7 @@ void memory_prepare_heap(void) {
   mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
   mallopt(M_TRIM_THRESHOLD, 2 * HEAP_SIZE);
   mallopt(M_TOP_PAD, HEAP_SIZE);
+  mallopt(M_ARENA_MAX, 1); // threads seldom allocate, and should have these pages too
   char *start = sbrk(0);
   void *volatile block = malloc(HUGE_PAGE);
   (void)madvise(start - (uintptr_t)start % PAGE, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);

@@ -58,6 +58,12 @@ static inline bool is_name_character(char character) {
   return character_classes[(unsigned char)character] & CLASS_NAME;
 }
 
+// The text must end in something else.
+static inline const char *skip_blanks(const char *text) {
+  while (is_blank(*text)) text++;
+  return text;
+}
+
 static inline Text text_trim(Text text) {
   while (text.length && is_blank(text.start[0])) text = text_skip(text, 1);
   while (text.length && is_blank(text.start[text.length - 1])) text.length--;

@@ -24,6 +24,7 @@ static bool has_debug_frame(const Program *program) {
 // With -g, GHC describes its own stack in a .debug_frame, which an .eh_frame of ours would hide.
 static void prepare(Program *program) {
   if (!has_debug_frame(program)) return;
+  program->has_written_tables = true;
   VECTOR_EACH (section, program->sections)
     VECTOR_EACH (item, (*section)->items)
       if (item->kind == ITEM_LABEL) item->symbol->flags |= SYMBOL_IN_EH_FRAME;
