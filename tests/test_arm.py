@@ -71,7 +71,8 @@ class HandWritten(CompiledCase):
 
     def test_lone_push_of_lr_before_another_call(self):
         callee = self.write(".globl callee\n.type callee, %function\ncallee: mov r0, #0; bx lr\n")
-        self.check_words(self.link(THUMB_MAIN + "push {lr}; bl callee; pop {pc}\n.size main, .-main\n", unjudged=[callee]))
+        text = THUMB_MAIN + "push {lr}; bl callee; pop {pc}\n.size main, .-main\n"
+        self.check_words(self.link(text, unjudged=[callee]))
 
     def test_words_in_an_it_block(self):
         # The words are movs r0, #0; push {r5}; pop {r5}. Only the first happens.
