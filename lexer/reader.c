@@ -121,8 +121,10 @@ void reader_take_line(Input *input, Text line) {
 const char *reader_take_known_lines(Input *input) {
   Reader *reader = input->reader;
   const char *line = input->scanned;
-  if (reader->depth || reader->runs != RUNS_CONVERT || reader->block.kind || reader->false_conditionals ||
-      reader->cpp.defines.count || reader->cpp.has_include)
+  // To seek the line's end from each of its statements would take quadratic time.
+  bool is_inside_line = line != input->text && line[-1] != '\n';
+  if (is_inside_line || reader->depth || reader->runs != RUNS_CONVERT || reader->block.kind ||
+      reader->false_conditionals || reader->cpp.defines.count || reader->cpp.has_include)
     return line;
   for (Statement statement = {0}; !reader->stopped;) {
     const char *start = skip_blanks(line);

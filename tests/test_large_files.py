@@ -53,8 +53,8 @@ class ReadingAhead(TestCase):
                           "xor eax, eax\nret", opening=".intel_syntax noprefix\n")
 
     def test_a_private_name_that_stands_for_one_label_after_another(self):
-        self.check_copies("push %rbx\n.Lto = .LinnerID\njmp .Lto\n.LouterID:\nxor %eax, %eax\nret\n"
-                          ".LinnerID:\npop %rbx\n.Lto = .LouterID\njmp .Lto")
+        self.check_copies("jmp 1f\n.LouterID:\nxor %eax, %eax\nret\n.LinnerID:\npop %rbx\n.Lto = .LouterID\n"
+                          "jmp .Lto\n1: push %rbx\n.Lto = .LinnerID\njmp .Lto")
 
     def test_a_macro_with_a_mnemonics_name(self):
         text = copies("push %rbx\nneg %rbx\nneg %rbx\npop %rbx\nxor %eax, %eax\nret")
