@@ -5,7 +5,13 @@
 #include <fnmatch.h>
 
 static bool matches(const Function *function, const char *glob) {
-  return function->symbol && fnmatch(glob, function->symbol->name.start, 0) == 0;
+  if (!function->symbol) return false;
+  Buffer name = {0};
+  buffer_append(&name, function->symbol->name);
+  VECTOR_PUSH(name, '\0');
+  bool is_match = fnmatch(glob, name.items, 0) == 0;
+  VECTOR_FREE(name);
+  return is_match;
 }
 
 static bool is_skipped(const Options *options, const Function *function) {

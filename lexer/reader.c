@@ -123,9 +123,11 @@ const char *reader_take_known_lines(Input *input) {
   const char *line = input->scanned;
   // To seek the line's end from each of its statements would take quadratic time.
   bool is_inside_line = line != input->text && line[-1] != '\n';
-  if (is_inside_line || reader->depth || reader->runs != RUNS_CONVERT || reader->block.kind ||
-      reader->false_conditionals || reader->cpp.defines.count || reader->cpp.has_include)
+  if (is_inside_line || reader->depth || reader->block.kind || reader->false_conditionals ||
+      reader->cpp.defines.count || reader->cpp.has_include)
     return line;
+  if (reader->runs == RUNS_SKIP_WITH_NAMES) return reader_skip_data(reader, line);
+  if (reader->runs != RUNS_CONVERT) return line;
   for (Statement statement = {0}; !reader->stopped;) {
     const char *start = skip_blanks(line);
     if (*start == '\n') {

@@ -146,7 +146,7 @@ void reader_take_line(Input *input, Text line);
 void reader_take_run(Input *input, Text text);
 void reader_take_line_comment(Input *input, Text comment);
 
-// Passes on the lines from here that the consumer knows by heart, and returns their end.
+// Passes on the lines from here that the consumer knows by heart, or passes over debug data; returns the end.
 const char *reader_take_known_lines(Input *input);
 
 // Tries to read a run of data lines at `opening`, and returns its end.

@@ -232,6 +232,7 @@ void program_parse(Program *program, const ParseOptions *options, Diagnostics *d
   const char *own_prefix = program->target->syntax.private_prefix;
   program->symbols.private_prefix = own_prefix ? own_prefix : bare_prefix ? "L" : ".L";
   program->symbols.prefix_is_strict = target->format == FORMAT_MACHO;
+  program->symbols.lasting = (Text){program->source->text, program->source->length};
   program->symbols.here.name = text_of(".");
   program->symbols.mention_flags = SYMBOL_MENTIONED;
   Builder builder = {

@@ -6,8 +6,9 @@ typedef struct {
 
 static Symbol *create(Symbols *symbols, Text name, uint32_t flags) {
   Symbol *symbol = arena_allocate(&symbols->arena, sizeof *symbol);
-  *symbol =
-      (Symbol){.name = {arena_string(&symbols->arena, name.start, name.length), name.length}, .flags = flags};
+  if ((uintptr_t)name.start - (uintptr_t)symbols->lasting.start >= symbols->lasting.length)
+    name.start = arena_string(&symbols->arena, name.start, name.length);
+  *symbol = (Symbol){.name = name, .flags = flags};
   return symbol;
 }
 

@@ -51,6 +51,7 @@ struct Symbols {
   Table table;
   Table numeric_labels;
   Arena arena;
+  Text lasting; // names in this text need no copy
   const char *private_prefix;
   bool prefix_is_strict;  // `.L1` and `$L1` are not private as well
   Symbol here;            // `.`
