@@ -66,6 +66,21 @@ static Writes classify(const char *name) {
   return GENERAL;
 }
 
+// To try every pattern takes longer than all the rest of reading an instruction.
+static Writes classify_recalling(Text name) {
+  enum { BITS = 9 };
+  static _Thread_local struct {
+    uint64_t name;
+    Writes writes;
+  } recent[1 << BITS];
+  uint64_t key = 0;
+  if (!name.length || name.length > sizeof key) return classify(name.start);
+  memcpy(&key, name.start, name.length);
+  size_t place = key * 0x9e3779b97f4a7c15U >> (64 - BITS);
+  if (recent[place].name != key) recent[place].name = key, recent[place].writes = classify(name.start);
+  return recent[place].writes;
+}
+
 static RegisterSet written_at(const S390xStatement *statement, size_t index, uint8_t bank, unsigned partner) {
   uint8_t reg = s390x_register(statement, index, bank);
   return reg == NO_REGISTER ? 0 : REGISTER_BIT(reg) | REGISTER_BIT(reg | partner);
@@ -92,7 +107,7 @@ void s390x_read_other(Text name, const S390xStatement *statement) {
     statement->description->operation.clobbers |= written_at(statement, 2, R0, 0) & S390X_SCRATCH;
     return;
   }
-  statement->description->operation.clobbers |= written_by(classify(name.start), statement);
+  statement->description->operation.clobbers |= written_by(classify_recalling(name), statement);
   const Operand *first = s390x_operand(statement, 0);
   if (!first->base.size && (first->symbol || (first->flags & OPERAND_MALFORMED)))
     statement->description->origin = ODD;
