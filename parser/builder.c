@@ -49,11 +49,21 @@ static void resume_section(Builder *builder, Section *section) {
   section->is_enclosed |= builder->ehabi_section && builder->ehabi_section != section;
 }
 
+// Doubling would copy the items many times, and touch twice their memory. The text so far shows how many will
+// come.
+static void reserve_items(Section *section, uint32_t offset, uint32_t length) {
+  enum { LEAST_SAMPLE = 4000, MOST_FACTOR = 64 };
+  if (section->items.count < LEAST_SAMPLE || offset < length / MOST_FACTOR) return;
+  VECTOR_RESERVE(section->items, section->items.count * length / offset * 5 / 4);
+}
+
 Item *builder_add_item(Builder *builder, ItemKind kind, const Statement *statement, int64_t size) {
   Section *section = builder_section(builder);
   if (section != builder->recent_code) resume_section(builder, section);
   if (size < 0 || size > LARGEST_KNOWN_SIZE || (uint32_t)section->address > LARGEST_KNOWN_SIZE)
     size = size ? UNKNOWN_SIZE : 0;
+  if (section->items.count == section->items.capacity)
+    reserve_items(section, statement->offset + 1, builder->program->source->length);
   VECTOR_PUSH(section->items, (Item){.kind = (uint8_t)kind,
                                      .mode = builder->mode,
                                      .size = (int32_t)size,
