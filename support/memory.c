@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 256 << 10 };
 
 struct ArenaChunk {
   struct ArenaChunk *previous;
