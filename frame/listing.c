@@ -141,6 +141,16 @@ static Text callee_of(const InstructionList *list, size_t index) {
   return function ? function_name(function) : text_of("");
 }
 
+InstructionList listing_so_far(Listing *listing, Arena *arena) {
+  return (InstructionList){.items = listing->instructions.items,
+                           .count = listing->instructions.count,
+                           .target = listing->program->target,
+                           .arena = arena,
+                           .literal_of = literal_of,
+                           .callee_of = callee_of,
+                           .owner = listing};
+}
+
 void listing_build(Listing *listing, const Function *function, Arena *arena) {
   enum { MAX_SWEEPS = 3 };
   listing->parts.count = listing->item_positions.count = 0;
@@ -152,20 +162,14 @@ void listing_build(Listing *listing, const Function *function, Arena *arena) {
   memset(listing->cells.items, 0, listing->cells.count * sizeof *listing->cells.items);
   for (int sweeps = 1;; sweeps++) {
     listing->instructions.count = 0;
+    VECTOR_EACH (part, listing->parts)
+      part->first = SIZE_MAX; // so that listing_part_of() serves the sweep too
     VECTOR_EACH (part, listing->parts) sweep_part(listing, part);
     if (resolve_targets(listing) || sweeps == MAX_SWEEPS) break;
     VECTOR_EACH (cell, listing->cells) *cell &= CELL_MARKS;
   }
-  const Target *target = listing->program->target;
-  InstructionList list = {listing->instructions.items,
-                          listing->instructions.count,
-                          target,
-                          arena,
-                          literal_of,
-                          callee_of,
-                          listing,
-                          NULL};
-  if (target->isa->refine) target->isa->refine(&list);
+  InstructionList list = listing_so_far(listing, arena);
+  if (list.target->isa->refine) list.target->isa->refine(&list);
   listing->convention = list.convention;
 }
 

@@ -32,6 +32,9 @@ extern const Operation junk_operation;
 void listing_build(Listing *listing, const Function *function, Arena *arena);
 void listing_free(Listing *listing);
 
+// The instructions that have been swept, as an ISA sees them.
+InstructionList listing_so_far(Listing *listing, Arena *arena);
+
 const Part *listing_part_of(const Listing *listing, size_t index);
 
 // Both give NO_POSITION for a place outside the listing.

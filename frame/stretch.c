@@ -155,9 +155,10 @@ static int32_t take_words_at(Sweep *sweep, const Stretch *stretch, int32_t posit
   }
   sweep->flowing |= !(operation->flags & OPERATION_PADDING);
   sweep_commit(sweep, instruction, position);
-  if ((operation->flow == FLOW_INDIRECT || operation->flow == FLOW_JUMP) && sweep->isa->inline_table_size) {
-    size_t table = sweep->isa->inline_table_size(instruction, bytes + size, available - size,
-                                                 sweep->listing->program->target->big_endian);
+  if (sweep->isa->inline_table_size &&
+      (operation->flow == FLOW_CALL || operation->flow == FLOW_JUMP || operation->flow == FLOW_INDIRECT)) {
+    InstructionList list = listing_so_far(sweep->listing, NULL);
+    size_t table = sweep->isa->inline_table_size(&list, bytes + size, available - size);
     sweep_mark_data(sweep->listing, position + (int32_t)size,
                     table < available - size ? table : available - size);
   }

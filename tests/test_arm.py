@@ -69,6 +69,23 @@ class HandWritten(CompiledCase):
                 self.check(f"{THUMB_MAIN}{body}\n", unjudged=[hook])
                 self.check_words(self.link(f"{THUMB_MAIN}{body}\n.size main, .-main\n", unjudged=[hook]))
 
+    def test_thumb_1_switch_helpers_in_words(self):
+        # The case is so far off that its entry reads as an instruction that writes r4.
+        tables = {"uqi": ".byte (2f - 1b) / 2, (3f - 1b) / 2", "sqi": ".byte (2f - 1b) / 2, (0b - 1b) / 2",
+                  "uhi": ".short (2f - 1b) / 2, (3f - 1b) / 2", "shi": ".short (2f - 1b) / 2, (0b - 1b) / 2",
+                  "si": ".word 2f - 1b, 3f - 1b"}
+        for kind, table in tables.items():
+            with self.subTest(kind):
+                helper = f"__gnu_thumb1_case_{kind}"
+                text = (f"{THUMB_MAIN}push {{r3, lr}}; 0: movs r0, #0; cmp r0, #1; bhi 3f; bl {helper}\n"
+                        f".balign {4 if kind == 'si' else 2}; 1: {table}\n"
+                        f"3: .org 1b + {20 if kind == 'si' else 24}, 0x20\n"
+                        "2: movs r0, #0; pop {r3, pc}\n.size main, .-main\n")
+                linked = self.link(text, unjudged=["-lgcc"])
+                # The helper itself changes its return address.
+                report = self.step_words(replace(linked, judged={"main", helper}), warnings=["lost-return-address"])
+                self.assertEqual(set(report.by_function()["main"]), {"right"})
+
     def test_lone_push_of_lr_before_another_call(self):
         callee = self.write(".globl callee\n.type callee, %function\ncallee: mov r0, #0; bx lr\n")
         text = THUMB_MAIN + "push {lr}; bl callee; pop {pc}\n.size main, .-main\n"

@@ -139,8 +139,8 @@ void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Te
                   Description *description);
 bool arm_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *mode,
                 Instruction *instruction);
-size_t arm_inline_table_size(const Instruction *jump, const uint8_t *bytes, size_t available,
-                             bool big_endian);
+size_t arm_inline_table_size(const InstructionList *list, const uint8_t *bytes, size_t available);
+bool arm_calls_switch_helper(const InstructionList *list, size_t index);
 void arm_refine(InstructionList *list);
 
 extern const Isa isa_arm;

@@ -107,9 +107,7 @@ static void refine_outer_call(InstructionList *list, size_t index, const bool **
       {.kind = EFFECT_LOAD, .reg = ARM_LR, .base = ARM_SP, .other = NO_REGISTER, .size = 4},
       {.kind = EFFECT_SET, .reg = ARM_SP, .base = ARM_SP, .other = NO_REGISTER, .offset = 4},
   };
-  const Symbol *callee = list->items[index].symbol;
-  if (callee &&
-      (text_starts_with(callee->name, "__gnu_thumb1_case_") || text_starts_with(callee->name, "___switch"))) {
+  if (arm_calls_switch_helper(list, index)) {
     arm_vary(list, index, FLOW_INDIRECT)->clobbers |= REGISTER_BIT(ARM_LR);
   } else if (calls_profiler(list, index, link_needs)) {
     Operation *operation = arm_vary(list, index, FLOW_CALL);

@@ -66,9 +66,11 @@ void s390x_describe(const Target *target, OperandParser *parser, Text mnemonic, 
 }
 
 // `bras` steps over a literal pool, and keeps its address.
-static size_t pool_size(const Instruction *jump, const uint8_t *bytes, size_t available, bool big_endian) {
-  (void)bytes, (void)available, (void)big_endian;
-  bool is_forward = (jump->operation->flags & OPERATION_RELATIVE) && jump->operand > jump->size;
+static size_t pool_size(const InstructionList *list, const uint8_t *bytes, size_t available) {
+  (void)bytes, (void)available;
+  const Instruction *jump = &list->items[list->count - 1];
+  bool is_forward = jump->operation->flow == FLOW_JUMP && (jump->operation->flags & OPERATION_RELATIVE) &&
+                    jump->operand > jump->size;
   return is_forward && jump->operation->clobbers ? (size_t)(jump->operand - jump->size) : 0;
 }
 
