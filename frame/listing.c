@@ -162,8 +162,8 @@ void listing_build(Listing *listing, const Function *function, Arena *arena) {
   memset(listing->cells.items, 0, listing->cells.count * sizeof *listing->cells.items);
   for (int sweeps = 1;; sweeps++) {
     listing->instructions.count = 0;
-    VECTOR_EACH (part, listing->parts)
-      part->first = SIZE_MAX; // so that listing_part_of() serves the sweep too
+    // So that listing_part_of() passes over the parts that are still to be swept.
+    VECTOR_EACH (part, listing->parts) part->first = SIZE_MAX;
     VECTOR_EACH (part, listing->parts) sweep_part(listing, part);
     if (resolve_targets(listing) || sweeps == MAX_SWEEPS) break;
     VECTOR_EACH (cell, listing->cells) *cell &= CELL_MARKS;

@@ -95,8 +95,7 @@ struct Isa {
                  Instruction *instruction);
   void (*free_cache)(void *cache);
 
-  // Optional. For the jump or call that ends a list so far: the size of the table that follows at `bytes`, or
-  // 0.
+  // Optional. The size of the table at `bytes`, after the jump or call that ends the list; or 0.
   size_t (*inline_table_size)(const InstructionList *list, const uint8_t *bytes, size_t available);
 
   // Optional. Rewrites what only neighbours or a callee's name reveal: delay slots, `call 1f`, ABI helpers.

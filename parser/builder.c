@@ -49,12 +49,14 @@ static void resume_section(Builder *builder, Section *section) {
   section->is_enclosed |= builder->ehabi_section && builder->ehabi_section != section;
 }
 
-// Doubling would copy the items many times, and touch twice their memory. The text so far shows how many will
-// come.
-static void reserve_items(Section *section, uint32_t offset, uint32_t length) {
-  enum { LEAST_SAMPLE = 4000, MOST_FACTOR = 64 };
-  if (section->items.count < LEAST_SAMPLE || offset < length / MOST_FACTOR) return;
-  VECTOR_RESERVE(section->items, section->items.count * length / offset * 5 / 4);
+// Doubling would copy the items many times, and touch twice their memory. For the section that has most of
+// the code, the text so far shows how many will come. A very large block grows with no copy.
+static void reserve_items(const Builder *builder, Section *section, uint32_t offset) {
+  enum { LEAST_SAMPLE = 4000, MOST_RESERVED = 1 << 20 };
+  size_t count = section->items.count;
+  if (count < LEAST_SAMPLE || count < builder->instruction_count / 2) return;
+  size_t expected = count * builder->program->source->length / (offset + 1) * 5 / 4;
+  VECTOR_RESERVE(section->items, expected < MOST_RESERVED ? expected : MOST_RESERVED);
 }
 
 Item *builder_add_item(Builder *builder, ItemKind kind, const Statement *statement, int64_t size) {
@@ -62,8 +64,7 @@ Item *builder_add_item(Builder *builder, ItemKind kind, const Statement *stateme
   if (section != builder->recent_code) resume_section(builder, section);
   if (size < 0 || size > LARGEST_KNOWN_SIZE || (uint32_t)section->address > LARGEST_KNOWN_SIZE)
     size = size ? UNKNOWN_SIZE : 0;
-  if (section->items.count == section->items.capacity)
-    reserve_items(section, statement->offset + 1, builder->program->source->length);
+  if (section->items.count == section->items.capacity) reserve_items(builder, section, statement->offset);
   VECTOR_PUSH(section->items, (Item){.kind = (uint8_t)kind,
                                      .mode = builder->mode,
                                      .size = (int32_t)size,
