@@ -140,6 +140,7 @@ void arm_describe(const Target *target, OperandParser *parser, Text mnemonic, Te
 bool arm_decode(Decoder *decoder, const uint8_t *bytes, size_t available, Mode *mode,
                 Instruction *instruction);
 size_t arm_inline_table_size(const InstructionList *list, const uint8_t *bytes, size_t available);
+Text arm_callee_name(const InstructionList *list, size_t index);
 bool arm_calls_switch_helper(const InstructionList *list, size_t index);
 void arm_refine(InstructionList *list);
 

@@ -2,7 +2,6 @@
 // where the nearest of its targets begins.
 #include "isa/arm/arm.h"
 #include "isa/word_decoder.h"
-#include "parser/symbol.h"
 
 enum { LONGEST_REACH = 1 << 18, HIGHEST_ADDRESS = 1 << 24, FEWEST_WORDS = 2, FEWEST_ADDRESSES = 3 };
 
@@ -58,9 +57,8 @@ static size_t absolute_table_size(const uint8_t *bytes, size_t available, bool b
 // before it has 16 bits, which spares ARM's words the search for a name.
 static Text helper_name(const InstructionList *list, size_t index) {
   const Instruction *call = &list->items[index];
-  if (call->symbol) return call->symbol->name;
-  return index >= 2 && (call[-1].size == 2 || call[-2].size == 2) ? list->callee_of(list, index)
-                                                                  : text_of("");
+  bool follows_narrow = index >= 2 && (call[-1].size == 2 || call[-2].size == 2);
+  return call->symbol || follows_narrow ? arm_callee_name(list, index) : text_of("");
 }
 
 bool arm_calls_switch_helper(const InstructionList *list, size_t index) {

@@ -88,6 +88,11 @@ static bool is_link_saved_before(const InstructionList *list, size_t index) {
   return is_saved;
 }
 
+Text arm_callee_name(const InstructionList *list, size_t index) {
+  const Symbol *callee = list->items[index].symbol;
+  return callee ? callee->name : list->callee_of(list, index);
+}
+
 // The profiler's hook follows `push {lr}`, and pops it. In words it may have no name; the push is then
 // plainly for the callee where lr was saved already, or is used afterwards as though the call had kept it.
 static bool calls_profiler(const InstructionList *list, size_t index, const bool **link_needs) {
@@ -95,7 +100,7 @@ static bool calls_profiler(const InstructionList *list, size_t index, const bool
   if (!call->symbol &&
       !(index && call->operation->flags & OPERATION_RELATIVE && pushes_only_link(call[-1].operation)))
     return false;
-  Text name = call->symbol ? call->symbol->name : list->callee_of(list, index);
+  Text name = arm_callee_name(list, index);
   if (name.length) return text_is(name, "__gnu_mcount_nc");
   return is_link_saved_before(list, index - 1) ||
          (index + 1 < list->count && is_link_needed(list, index + 1, link_needs));
